@@ -1,0 +1,1 @@
+"""Side-by-side runs against peers. Start them with ``python -m benchmarks``."""

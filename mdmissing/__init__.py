@@ -1,0 +1,74 @@
+"""Fill missing values and classify, with every method derived in a notebook."""
+
+# A name's module loads on first use, so a script pays only for the methods that it calls.
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import datasets, plot
+    from .delaunay.classifier import DelaunayClassifier
+    from .ecoc.classifier import ECOCClassifier
+    from .foundations.amputation import ampute
+    from .foundations.comparison import compare_imputers
+    from .foundations.pooling import pool
+    from .hierarchy.aggregation import MetaFeatureAggregator
+    from .hierarchy.classifier import HierarchyClassifier
+    from .hierarchy.voting import ProximityVoteClassifier
+    from .imputation.auto import AutoImputer
+    from .imputation.bisection import BisectionImputer
+    from .imputation.global_method import GlobalImputer
+    from .imputation.local import LocalImputer
+    from .imputation.mixture import MixtureImputer
+    from .imputation.sne import SNEImputer
+
+__version__ = version("mdmissing")
+
+__all__ = [
+    "AutoImputer",
+    "BisectionImputer",
+    "DelaunayClassifier",
+    "ECOCClassifier",
+    "GlobalImputer",
+    "HierarchyClassifier",
+    "LocalImputer",
+    "MetaFeatureAggregator",
+    "MixtureImputer",
+    "ProximityVoteClassifier",
+    "SNEImputer",
+    "ampute",
+    "compare_imputers",
+    "datasets",
+    "plot",
+    "pool",
+]
+
+_HOMES = {
+    "AutoImputer": "imputation.auto",
+    "BisectionImputer": "imputation.bisection",
+    "DelaunayClassifier": "delaunay.classifier",
+    "ECOCClassifier": "ecoc.classifier",
+    "GlobalImputer": "imputation.global_method",
+    "HierarchyClassifier": "hierarchy.classifier",
+    "LocalImputer": "imputation.local",
+    "MetaFeatureAggregator": "hierarchy.aggregation",
+    "MixtureImputer": "imputation.mixture",
+    "ProximityVoteClassifier": "hierarchy.voting",
+    "SNEImputer": "imputation.sne",
+    "ampute": "foundations.amputation",
+    "compare_imputers": "foundations.comparison",
+    "pool": "foundations.pooling",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("datasets", "plot"):
+        return import_module(f".{name}", __name__)
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

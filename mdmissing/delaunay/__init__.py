@@ -1,0 +1,1 @@
+"""The separating-hypersurface classifier of Doroshenko and Dovgal."""

@@ -1,0 +1,1 @@
+"""Multiclass classification by error-correcting codes: Ryazanov's thesis, chapter 2."""

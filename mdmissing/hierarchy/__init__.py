@@ -1,0 +1,1 @@
+"""Kornoushenko's classifier over a semantic hierarchy of features."""

@@ -1,0 +1,12 @@
+"""scikit-learn's own checks, on every estimator with its defaults."""
+
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import mdmissing
+
+ESTIMATORS = [getattr(mdmissing, name)() for name in mdmissing.__all__ if name[0].isupper()]
+
+
+@parametrize_with_checks(ESTIMATORS)
+def test_sklearn_check(estimator, check):
+    check(estimator)
