@@ -89,17 +89,26 @@ def _check_same_names(fitted: list[Hashable], names: list[Hashable]) -> None:
 class TableImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """The base of all imputers. A subclass writes `__init__`, `_check_params` and `_fit_core`."""
 
-    categorical: Any
-    fill_empty: Any
-    add_indicator: bool
-    random_state: Any
-    n_jobs: int | None
-    verbose: bool
-
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if cls.__doc__:
             cls.__doc__ = cls.__doc__.replace("{common parameters}", COMMON_PARAMETERS)
+
+    def _keep_common(
+        self,
+        categorical: Any,
+        fill_empty: Any,
+        add_indicator: bool,
+        random_state: Any,
+        n_jobs: int | None,
+        verbose: bool,
+    ) -> None:
+        self.categorical = categorical
+        self.fill_empty = fill_empty
+        self.add_indicator = add_indicator
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def _check_params(self) -> None:
         """Refuse invalid values of the method's own parameters."""
@@ -246,12 +255,7 @@ class AdaptedImputer(TableImputer):
         verbose: bool = False,
     ) -> None:
         self.estimator = estimator
-        self.categorical = categorical
-        self.fill_empty = fill_empty
-        self.add_indicator = add_indicator
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
 
     def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
         return AdaptedCore(self.estimator, Z)
