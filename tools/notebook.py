@@ -4,6 +4,7 @@
     python -m tools.notebook save  nbs/tour.ipynb   # read it back, format, export the module
     python -m tools.notebook run   nbs/tour.ipynb   # execute in place and print the outputs
 
+``export`` only writes the module.
 Commands chain with commas, as in ``save,run``. ``run`` leaves the figures in ``.scratch/``.
 """
 
@@ -20,7 +21,8 @@ from jupytext.combine import combine_inputs_with_outputs
 from nbclient import NotebookClient
 from nbdev.export import nb_export
 
-ROOT = Path(__file__).resolve().parents[1]
+from . import ROOT
+
 KERNEL = {"display_name": "python3", "language": "python", "name": "python3"}
 
 
@@ -63,6 +65,11 @@ def save(path: Path) -> None:
     ruff = [sys.executable, "-m", "ruff"]
     subprocess.run([*ruff, "check", "-q", "--select=I", "--fix", path], check=True)
     subprocess.run([*ruff, "format", "-q", path], check=True)
+    export(path)
+
+
+def export(path: Path) -> None:
+    """Write the notebook's module, if it has one."""
     nb_export(str(path))
 
 
@@ -86,11 +93,11 @@ def run(path: Path) -> None:
 
 
 def main() -> None:
-    commands = {"text": text, "save": save, "run": run}
+    commands = {"text": text, "save": save, "export": export, "run": run}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("commands", help="text, save or run; several with commas between")
+    parser.add_argument("commands", help="text, save, export or run; several with commas between")
     parser.add_argument("notebooks", nargs="+", type=Path)
     arguments = parser.parse_args()
     steps = arguments.commands.split(",")

@@ -1,0 +1,5 @@
+"""Tools for working on mdmissing. They are not part of the installed package."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
