@@ -31,22 +31,21 @@ def one_vs_one(n_classes: int) -> np.ndarray:
 def exhaustive(n_classes: int) -> np.ndarray:
     """List every split of all the classes into two sides, each once."""
     bits = np.arange(1, 2 ** (n_classes - 1)) >> np.arange(n_classes)[:, None] & 1
-    return np.column_stack([orient(2 * column - 1) for column in bits.T])
+    return orient(2 * bits - 1)
 
 # %% ../../nbs/2_ecoc/01_codes.ipynb #7af0da86
-def orient(column: np.ndarray) -> np.ndarray:
-    """Choose between a column and its complement: +1 goes to the side with fewer classes.
+def orient(code: np.ndarray) -> np.ndarray:
+    """Turn a column, or each column of a code, so that +1 is the side with fewer classes.
 
-    Of two equal sides, it goes to the one that holds the first class.
+    Of two equal sides, +1 goes to the one that holds the first class.
     """
-    excess = int(column.sum())
-    flip = excess > 0 or (excess == 0 and column[np.argmax(column != 0)] < 0)
-    return (-column if flip else column).astype(np.int8)
+    first = np.take_along_axis(code, np.argmax(code != 0, axis=0)[None], axis=0)
+    return np.where(2 * code.sum(axis=0) > first, -code, code).astype(np.int8)
 
 
 def identities(code: np.ndarray) -> set[bytes]:
     """Return a key for each dichotomy of `code`, the same for a column and its complement."""
-    return {orient(column).tobytes() for column in code.T}
+    return {column.tobytes() for column in orient(code).T}
 
 
 def is_admissible(column: np.ndarray, taken: set[bytes]) -> bool:
@@ -111,8 +110,9 @@ def closing_columns(code: np.ndarray, dense: bool) -> np.ndarray:
     n_bits = int(colours.max()).bit_length()
     columns = 2 * (colours[:, None] >> np.arange(n_bits) & 1) - 1
     if not dense:
-        columns *= graph @ (columns > 0) & (columns < 0) | graph @ (columns < 0) & (columns > 0)
-    return np.array([orient(column) for column in columns.T], np.int8).reshape(-1, len(code)).T
+        # A class takes part only if it has a neighbour on the other side.
+        columns *= np.where(columns > 0, graph @ (columns < 0), graph @ (columns > 0))
+    return orient(columns)
 
 # %% ../../nbs/2_ecoc/01_codes.ipynb #1eef90f8
 def grow(

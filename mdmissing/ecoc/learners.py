@@ -7,13 +7,17 @@ __all__ = ['Split', 'centred_output', 'centred_outputs', 'fit_dichotomy', 'strat
 
 # %% ../../nbs/2_ecoc/02_learners.ipynb #77105c98
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.parallel import Parallel, delayed
+
+from .logistic import fit_by_newton, stacked_outputs, suits_newton
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -21,7 +25,7 @@ Split = tuple[np.ndarray, np.ndarray]
 def centred_output(learner: Any, X: Any) -> np.ndarray:
     """Return a fitted binary learner's answers, from -1 (surely negative) to 1."""
     if type(learner) is LogisticRegression:
-        return centred_outputs([learner], X)[:, 0]
+        return stacked_outputs([learner], X)[:, 0]
     if hasattr(learner, "predict_proba"):
         return 2.0 * learner.predict_proba(X)[:, 1].astype(float) - 1
     if hasattr(learner, "decision_function"):
@@ -32,25 +36,32 @@ def centred_output(learner: Any, X: Any) -> np.ndarray:
 def centred_outputs(learners: Sequence[Any], X: Any) -> np.ndarray:
     """Return one column of answers for each learner."""
     if all(type(learner) is LogisticRegression for learner in learners):
-        slopes = np.vstack([learner.coef_ for learner in learners])
-        return np.tanh((X @ slopes.T + np.hstack([learner.intercept_ for learner in learners])) / 2)
+        return stacked_outputs(learners, X)
     return np.column_stack([centred_output(learner, X) for learner in learners])
 
 # %% ../../nbs/2_ecoc/02_learners.ipynb #6849a693
 def fit_dichotomy(
-    learner: Any, X: Any, sides: np.ndarray, weights: np.ndarray | None, split: Split | None
+    learner: Any,
+    X: Any,
+    sides: np.ndarray,
+    weights: np.ndarray | None,
+    split: Split | None,
+    newton: bool,
 ) -> tuple[Any, np.ndarray]:
     """Fit `learner` to the rows whose side is not 0, and return it with its answers on all rows.
 
     With a `split`, fit on its first part, answer on its second, and discard the learner.
+    `newton` says that the learner is a logistic regression which `fit_by_newton` can solve.
     """
     rows = np.flatnonzero(sides) if split is None else split[0][sides[split[0]] != 0]
     queries = X if split is None else X[split[1]]
     positive = sides[rows] > 0
     if positive.all() or not positive.any():  # A fold may take all the rows of a small side.
         return None, np.full(queries.shape[0], float(np.sign(sides[rows].sum())))
-    options = {} if weights is None else {"sample_weight": weights[rows]}
-    learner.fit(X[rows], positive.astype(int), **options)
+    own = np.ones(len(rows)) if weights is None else weights[rows]
+    if not (newton and fit_by_newton(learner, X[rows], positive, own)):
+        options = {} if weights is None else {"sample_weight": own}
+        learner.fit(X[rows], positive.astype(int), **options)
     return learner if split is None else None, centred_output(learner, queries)
 
 # %% ../../nbs/2_ecoc/02_learners.ipynb #4ddfeb45
@@ -112,30 +123,39 @@ class LearnerBank:
         self.weights = np.ones(len(self.y)) if self.sample_weight is None else self.sample_weight
         tested = [test for _, test in self.splits] or [np.arange(len(self.y))]
         self.tested = np.concatenate(tested)
+        self._template = clone(self.estimator)
+        self._newton = suits_newton(self._template, self.X)
         self._unseeded = [
             name
-            for name, value in self.estimator.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
+            for name, value in self._template.get_params().items()
+            if name.rpartition("__")[2] == "random_state" and value is None and not self._newton
         ]
 
     def _new_learner(self, column: np.ndarray) -> Any:
-        seed = np.random.SeedSequence([self.seed, *(column + 1).tolist()]).generate_state(1)[0]
-        return clone(self.estimator).set_params(**dict.fromkeys(self._unseeded, int(seed) // 2))
+        learner = deepcopy(self._template)  # Several times as fast as another clone.
+        if self._unseeded:
+            seed = np.random.SeedSequence([self.seed, *(column + 1).tolist()]).generate_state(1)[0]
+            learner.set_params(**dict.fromkeys(self._unseeded, int(seed) // 2))
+        return learner
 
     def _fetch(self, code: np.ndarray, folds: Iterable[int | None]) -> list[tuple[Any, np.ndarray]]:
         columns = list(code.astype(np.int8).T)
         jobs = [((column.tobytes(), fold), column) for fold in folds for column in columns]
         if new := {key: column for key, column in jobs if key not in self._fits}:
-            results = Parallel(n_jobs=self.n_jobs)(
+            tasks = (
                 delayed(fit_dichotomy)(
                     self._new_learner(column),
                     self.X,
                     column[self.y],
                     self.sample_weight,
                     None if fold is None else self.splits[fold],
+                    self._newton,
                 )
                 for (_, fold), column in new.items()
             )
+            # The first fits have already checked the learner's parameters.
+            with config_context(skip_parameter_validation=True if self._fits else None):
+                results = Parallel(n_jobs=self.n_jobs)(tasks)
             self._fits.update(zip(new, results, strict=True))
         return [self._fits[key] for key, _ in jobs]
 
