@@ -1,1 +1,5 @@
-"""Kornoushenko's classifier over a semantic hierarchy of features."""
+"""Classification with a semantic hierarchy of features, after E. K. Kornoushenko (2019)."""
+
+from .quality import rho_score, rho_scorer
+
+__all__ = ["rho_score", "rho_scorer"]
