@@ -1,0 +1,1 @@
+"""Build the website from the notebooks' stored outputs, the manual and the docstrings."""
