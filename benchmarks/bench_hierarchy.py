@@ -26,9 +26,17 @@ from mdmissing.hierarchy.rules import (
 
 from .measure import timed
 
-# The defaults were chosen on the first list, with other seeds, and never on the second.
-DEVELOPMENT = ("wine", "breast_cancer", "iris", "vehicle", "cleveland", "movement_libras")
-FRESH = ("digits", "satimage", "balance")
+# The defaults were chosen on the first list, on other splits, and never on the second.
+DEVELOPMENT = (
+    "wine",
+    "breast_cancer",
+    "iris",
+    "vehicle",
+    "cleveland",
+    "movement_libras",
+    "satimage",
+)
+FRESH = ("digits", "balance")
 
 
 def five_by_two(model, X, y, seed=0) -> dict[str, np.ndarray]:
