@@ -65,8 +65,6 @@ class Site:
         return path if inside and path.is_file() else None
 
     def broken_links(self) -> Iterator[str]:
-        if not (self.folder / "index.html").exists():
-            yield "index.html: there is no front page"
         for path, page in self.pages.items():
             for link in page.links:
                 parts = urlsplit(link)

@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer, TextLexer
 
-from .book import Page
+from .book import OUTPUT, Page
 from .markup import replace_links
 
 COPIED = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}
@@ -33,6 +33,7 @@ class Links:
             if taken.setdefault(page.url, page.source) != page.source:
                 raise ValueError(f"{taken[page.url]} and {page.source} would both be {page.url}.")
             self.urls[page.source.as_posix()] = page.url
+            self.urls[f"{OUTPUT.as_posix()}/{page.url}"] = page.url
             # A link to a folder leads to its first page.
             self.urls.setdefault(page.source.parent.as_posix(), page.url)
 
