@@ -42,7 +42,8 @@ def combined_scores(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 # %% ../../nbs/0_foundations/09_amputation.ipynb #ccb012fb
 def quotas(room: np.ndarray, total: int, rng: np.random.Generator) -> np.ndarray:
     """Split `total` into whole numbers in proportion to `room`."""
-    counts, remainders = np.divmod(total * room, max(room.sum(), 1))
+    whole = max(int(room.sum()), 1)
+    counts, remainders = room * total // whole, room * total % whole
     order = np.lexsort((rng.random(len(room)), -remainders))
     counts[order[: total - counts.sum()]] += 1
     return counts
