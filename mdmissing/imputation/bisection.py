@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone, is_classifier
 
-from ..foundations.checks import check_choice, check_integer
+from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.encoding import Layout
 from ..foundations.imputer import Core
 from ..foundations.threads import fast_kernel, map_threads
@@ -89,7 +89,7 @@ def _newton(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
 class RidgeLogistic:
     """Logistic regression for answers 0 and 1, with no checks of its input."""
 
-    penalty = 3.0
+    penalty = 5.0
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         centre, design = X.sum(axis=0) / len(X), np.ones((len(X), X.shape[1] + 1))
@@ -175,9 +175,9 @@ class Trees:
 class BisectionImputer(JointImputer):
     """Find each gap by a series of questions, "upper or lower half?" (Ryazanov, section 1.4).
 
-    ``BisectionImputer(descent="hard", max_depth=None, init="mean")``, with any `estimator`, is
-    the thesis' method as we reconstruct it: halve until one value is left, and follow each
-    decision. Our copy of the thesis has only the section's title. The defaults are our extension.
+    ``BisectionImputer(descent="hard", init="mean")``, with nothing else set, is the thesis' method
+    as we reconstruct it: halve until one value is left, and follow each decision. Any `estimator`
+    may serve. Our copy of the thesis has only the section's title. The defaults are our extension.
 
     Parameters
     ----------
@@ -188,9 +188,12 @@ class BisectionImputer(JointImputer):
     descent : {"soft", "hard"}, default="soft"
         "hard" follows the decisions to one leaf. "soft" averages the leaves by their
         probabilities; a classifier without `predict_proba` counts as certain.
-    max_depth : int or None, default=6
-        The most questions for a numeric gap; None sets no limit. None, or a depth above 14, is
-        refused for more than 20,000 rows. Labels are always halved down to single levels.
+    tol : float, default=None
+        Stop halving values that lie within this many column deviations of each other. By default
+        0.2 for "soft", and 0 for "hard". Settings that halve a column into more than 20,000
+        parts are refused. Labels are halved down to single levels, whatever `tol` and `max_depth`.
+    max_depth : int, default=None
+        The most questions for a numeric gap. By default only `tol` limits them.
     min_samples_leaf : int, default=None
         The fewest rows in either half. By default 1, or 5 if an `estimator` is given, since many
         classifiers cannot be fitted to fewer.
@@ -208,8 +211,8 @@ class BisectionImputer(JointImputer):
     Examples
     --------
     >>> X = [[x, 2 * x] for x in range(101)]
-    >>> BisectionImputer().fit(X).transform([[33, None]]).round()
-    array([[33., 66.]])
+    >>> BisectionImputer().fit(X).transform([[50, None]]).round()
+    array([[ 50., 100.]])
     """
 
     def __init__(
@@ -217,7 +220,8 @@ class BisectionImputer(JointImputer):
         estimator: Any = None,
         *,
         descent: str = "soft",
-        max_depth: int | None = 6,
+        tol: float | None = None,
+        max_depth: int | None = None,
         min_samples_leaf: int | None = None,
         init: str = "gaussian",
         categorical: Any = None,
@@ -229,6 +233,7 @@ class BisectionImputer(JointImputer):
     ) -> None:
         self.estimator = estimator
         self.descent = descent
+        self.tol = tol
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
         self.init = init
@@ -240,6 +245,8 @@ class BisectionImputer(JointImputer):
         for name in ("max_depth", "min_samples_leaf"):
             if getattr(self, name) is not None:
                 check_integer(name, getattr(self, name), 1)
+        if self.tol is not None:
+            check_real("tol", self.tol, 0)
         given = self.estimator
         is_instance = hasattr(given, "__sklearn_tags__") and not isinstance(given, type)
         if given is not None and not (is_instance and is_classifier(given)):
@@ -254,13 +261,22 @@ class BisectionImputer(JointImputer):
                 template.set_params(**{name: int(rng.integers(2**31 - 1))})
         return lambda: clone(template)
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+    def _limits(self, Z: np.ndarray) -> tuple[float, float]:
+        """Return the depth and the width at which halving stops."""
         depth = self.max_depth or math.inf
+        tol = (0.2 if self.descent == "soft" else 0.0) if self.tol is None else self.tol
         if len(Z) > MAX_LEAVES and depth > math.log2(MAX_LEAVES):
-            raise ValueError(
-                f"max_depth={self.max_depth} accepts at most {MAX_LEAVES:,} rows, got {len(Z):,}. "
-                "Set max_depth to 14 or less; the default is 6."
-            )
+            for column in Z.T:
+                seen = column[~np.isnan(column)]
+                if np.ptp(seen) > tol * MAX_LEAVES and len(np.unique(seen)) > MAX_LEAVES:
+                    raise ValueError(
+                        f"tol={tol} would halve a column into more than {MAX_LEAVES:,} parts. "
+                        "Set tol=0.2, or max_depth to 14 or less."
+                    )
+        return depth, tol
+
+    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+        limits = self._limits(Z)
         min_leaf = self.min_samples_leaf or (1 if self.estimator is None else 5)
         start = fit_gaussian(Z) if self.init == "gaussian" else start_row(Z, self.init, rng)
         correlations, make_classifier = _correlations(Z), self._classifiers(rng)
@@ -273,8 +289,9 @@ class BisectionImputer(JointImputer):
                 return None, Node((values.min(), values.max()), values.mean(axis=0))
             predictors, X = make_predictors(donors, block, columns, start)
             keys = level_keys(X, values) if is_label else values[:, 0]
-            order, limit = np.argsort(keys, kind="stable"), math.inf if is_label else depth
-            root = grow(X[order], keys[order], values[order], make_classifier, limit, min_leaf)
+            order = np.argsort(keys, kind="stable")
+            depth, tol = (math.inf, 0.0) if is_label else limits
+            root = grow(X[order], keys[order], values[order], make_classifier, depth, tol, min_leaf)
             return predictors, root
 
         # Small nodes keep the interpreter busy, and some classifiers share a global random state.

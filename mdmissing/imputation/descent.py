@@ -36,15 +36,17 @@ def grow(
     values: np.ndarray,
     make_classifier: Callable[[], Any],
     depth: float = np.inf,
+    tol: float = 0.0,
     min_leaf: int = 1,
 ) -> Node:
-    """Build the tree of questions for rows that are sorted by `keys`."""
-    span, cut = (keys[0], keys[-1]), middle_cut(keys, min_leaf) if depth > 0 else None
+    """Build the tree of questions for rows sorted by `keys`, down to spans of width `tol`."""
+    span = keys[0], keys[-1]
+    cut = middle_cut(keys, min_leaf) if depth > 0 and span[1] - span[0] > tol else None
     if cut is None:
         return Node(span, values.mean(axis=0))
     classifier = make_classifier().fit(X, (np.arange(len(keys)) >= cut).astype(int))
     lower, upper = (
-        grow(X[half], keys[half], values[half], make_classifier, depth - 1, min_leaf)
+        grow(X[half], keys[half], values[half], make_classifier, depth - 1, tol, min_leaf)
         for half in (slice(cut), slice(cut, None))
     )
     mean = lower.mean + (upper.mean - lower.mean) * (1 - cut / len(keys))

@@ -154,17 +154,14 @@ class Pairing:
 
     def pairs(self, n_jobs: int | None = None) -> Pairs:
         """Pair the training rows with each other."""
-        return self._pair(self.Z, self.start, None, n_jobs)
+        return self._pair(self.Z, None, n_jobs)
 
-    def _pair(
-        self, Z: np.ndarray, start: np.ndarray, fixed: np.ndarray | None, n_jobs: int | None
-    ) -> Pairs:
+    def _pair(self, Z: np.ndarray, fixed: np.ndarray | None, n_jobs: int | None) -> Pairs:
         n, joint = len(self.Z), fixed is None
         if self.k is None:
             found = np.tile(np.arange(n, dtype=np.int32), (len(Z), 1))
         else:
-            queries = Z if isinstance(self.starter, ConstantStart) else start
-            found, _ = self.index.search(queries, min(self.k + joint, n), n_jobs=n_jobs)
+            found, _ = self.index.search(Z, min(self.k + joint, n), n_jobs=n_jobs)
         if joint:
             own = found == np.arange(n)[:, None]
             own[~own.any(axis=1), -1] = True  # Ties may have crowded the row out of its own list.
@@ -184,7 +181,7 @@ class Pairing:
 
         def fill_block(rows: slice) -> np.ndarray:
             start = self.start_of(Z[rows], None)
-            return solve(start, np.isnan(Z[rows]), self._pair(Z[rows], start, completed, None))
+            return solve(start, np.isnan(Z[rows]), self._pair(Z[rows], completed, None))
 
         block_size = max(1, 50_000 // (self.k or len(self.Z)))
         return np.vstack(map_blocks(fill_block, len(Z), n_jobs, block_size))

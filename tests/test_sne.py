@@ -1,0 +1,110 @@
+"""The SNE objective and its descent. tests/test_global.py covers what the pair methods share."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import approx_fprime
+from scipy.special import softmax
+from scipy.stats import entropy
+
+from mdmissing import SNEImputer
+from mdmissing.datasets import load
+from mdmissing.foundations.encoding import Layout
+from mdmissing.imputation.pairs import Pairing
+from mdmissing.imputation.similarity import Divergence, Schedule, find_beta, momentum_descent
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def hide(X, seed=0, rate=0.2):
+    gaps = np.random.default_rng(seed).random(X.shape) < rate
+    return np.where(gaps, np.nan, (X - X.mean(axis=0)) / X.std(axis=0))[~gaps.all(axis=1)]
+
+
+def problem(seed, k=None, n_rows=16, rate=0.35):
+    rng = np.random.default_rng(seed)
+    Z = hide(rng.normal(size=(n_rows, 4)).cumsum(axis=1), seed, rate)
+    pairing = Pairing(Z, Layout.of_numbers(Z), "random", k, rng)
+    return pairing, pairing.pairs()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_widths_and_cost_match_the_definitions(seed):
+    pairing, pairs = problem(seed)
+    Z, X, beta = pairing.Z, pairing.start, find_beta(pairs, 3)
+    costs, _ = Divergence(pairs, beta)(X)
+    for i in range(len(Z)):
+        others = [j for j in range(len(Z)) if j != i and not np.isnan(Z[i] + Z[j]).all()]
+        p = softmax(-beta[i] * 4 * np.nanmean((Z[others] - Z[i]) ** 2, axis=1))
+        logits = -beta[i] * np.sum((X[others] - X[i]) ** 2, axis=1)
+        log_q = logits - np.logaddexp.reduce(logits)
+        assert np.exp(entropy(p)) == pytest.approx(min(3, (len(others) + 1) / 2), rel=1e-3)
+        assert costs[i, 0] == pytest.approx(-entropy(p) - p @ log_q)
+
+
+@pytest.mark.parametrize("k", [None, 6])
+@pytest.mark.parametrize("exaggeration", [1, 4])
+def test_gradient_matches_finite_differences(k, exaggeration):
+    pairing, pairs = problem(0, k)
+    cost = Divergence(pairs, np.minimum(find_beta(pairs, 3), 5), exaggeration)
+    numeric = approx_fprime(pairing.start.ravel(), lambda x: cost(x.reshape(-1, 4))[0].sum())
+    assert_allclose(cost(pairing.start)[1].ravel(), numeric, atol=1e-4)
+
+
+def test_small_steps_follow_the_published_momentum_rule():
+    pairing, pairs = problem(1, n_rows=30, rate=0.2)
+    layout, gaps = pairing.layout, np.isnan(pairing.Z)
+    cost, momenta = Divergence(pairs, find_beta(pairs, 8)), [0.0, 0.2, 0.7, 0.4]
+    before = x = pairing.start
+    for momentum in momenta:
+        step = -0.02 * gaps * cost(x)[1] / cost.curvature() + momentum * (x - before)
+        before, x = x, np.clip(x + step, layout.low, layout.high)
+    found, _ = momentum_descent(cost, pairing.start, gaps, layout, Schedule(0.02, momenta, 0))
+    assert_allclose(found, x)
+
+
+@pytest.mark.parametrize("name", ["iris", "segment"])
+@pytest.mark.parametrize("method", ["sparse", "all_pairs"])
+@pytest.mark.parametrize(("rate", "momentum"), [(0.5, 0.5), (0.5, 0.99), (1e4, 0.9)])
+def test_descent_never_diverges(name, method, rate, momentum):
+    X = load(name)[0].to_numpy(float)[:150]
+    Z = hide(X[:, X.std(axis=0) > 0])
+    model = SNEImputer(method, learning_rate=rate, momentum=momentum).fit(Z)
+    curve = model.loss_curve_
+    assert (np.diff(curve) <= 0).all() and 0 <= curve[-1] < curve[0]
+    assert np.abs(model.core_.completed).max() <= np.nanmax(np.abs(model.core_.new_rows.pairing.Z))
+
+
+def rising(step):
+    return 0.5 if step < 3 else 0.8
+
+
+def test_momentum_may_vary_by_step():
+    Z = hide(load("iris")[0].to_numpy())
+    varying, constant = (SNEImputer("all_pairs", momentum=m).fit(Z) for m in (rising, 0.5))
+    assert_array_equal(varying.loss_curve_[:4], constant.loss_curve_[:4])
+    assert not np.array_equal(varying.completed_, constant.completed_)
+    assert_array_equal(pickle.loads(pickle.dumps(varying)).transform(Z), varying.transform(Z))
+
+
+def test_tol_and_max_iter_stop_the_descent():
+    Z = hide(load("iris")[0].to_numpy())
+    assert SNEImputer(max_iter=7, tol=0).fit(Z).n_iter_ == 8
+    assert SNEImputer(max_iter=500, tol=0.01).fit(Z).n_iter_ < 100
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"perplexity": 0.5},
+        {"exaggeration": 0.5},
+        {"learning_rate": 0},
+        {"momentum": 1},
+        {"momentum": lambda step: step / 10},
+    ],
+)
+def test_values_out_of_range_are_named(settings):
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        SNEImputer(**settings).fit(np.eye(3))
