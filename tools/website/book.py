@@ -48,7 +48,7 @@ def flatten(entries: list[Page | Section]) -> list[Page]:
 
 def unnumbered(name: str) -> str:
     """Drop the number from a file's name, so that addresses survive renumbering."""
-    return re.sub(r"^\d+_", "", name)
+    return re.sub(r"^\d+[a-z]?_", "", name)
 
 
 def notebook_page(root: Path, path: Path) -> Page:
