@@ -83,19 +83,25 @@ class LabelCoder:
         rows = np.vstack([(np.eye(self.width) - self.mean) / self.scale, self.mean * np.nan])
         return rows[slots[np.nan_to_num(column.values, nan=-1).astype(int)]]
 
+    def _likeliest(self, block: np.ndarray) -> np.ndarray:
+        probabilities = self.mean + self.scale * block
+        probabilities[:, -1] *= self.shares[self.width - 1] / self.mean[-1]
+        return probabilities.round(9).argmax(axis=1)
+
     def decode(self, block: np.ndarray, rng: np.random.Generator | None = None) -> pd.Series:
         """Return each row's most probable level. With `rng`, a pooled level is drawn."""
-        chosen = np.zeros(len(block), dtype=int)
-        if self.width:
-            probabilities = self.mean + self.scale * block
-            pooled = self.shares[self.width - 1 :] / self.mean[-1]
-            if rng is None:
-                probabilities[:, -1] *= pooled[0]
-            chosen = probabilities.round(9).argmax(axis=1)
-            if rng is not None:
-                last = chosen == self.width - 1
-                chosen[last] += rng.choice(len(pooled), size=last.sum(), p=pooled)
+        chosen = self._likeliest(block) if self.width else np.zeros(len(block), dtype=int)
+        if self.width and rng is not None:
+            chosen = np.argmax(self.mean + self.scale * block, axis=1)
+            last, pooled = chosen == self.width - 1, self.shares[self.width - 1 :]
+            chosen[last] += rng.choice(len(pooled), size=last.sum(), p=pooled / pooled.sum())
         return pd.Series(self.levels.take(chosen), dtype=self.levels.dtype)
+
+    def error_rate(self, block: np.ndarray, truth: np.ndarray) -> float:
+        """Return the share of wrong labels to expect, given the true indicators."""
+        slots = np.argmax(self.mean + self.scale * truth, axis=1)
+        right = (self._likeliest(block) == slots) * self.shares[slots] / self.mean[slots]
+        return float(1 - right.mean())
 
 # %% ../../nbs/0_foundations/07_encoding.ipynb #cae33204
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Item', 'Result', 'kernel', 'fast_kernel', 'count_threads', 'progress', 'map_threads', 'map_blocks',
-           'single_blas_thread']
+           'single_blas_thread', 'map_fits']
 
 # %% ../../nbs/0_foundations/03_threads.ipynb #57968b7e
 import threading
@@ -17,6 +17,8 @@ from typing import Any, TypeVar
 
 import numba
 from joblib import cpu_count
+from joblib.parallel import get_active_backend
+from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -107,3 +109,18 @@ def single_blas_thread() -> Iterator[None]:
     finally:
         with _lock:
             _limits.pop().restore_original_limits()
+
+# %% ../../nbs/0_foundations/03_threads.ipynb #b1276c2b
+def _call_with_one_blas_thread(function: Callable[[Item], Result], item: Item) -> Result:
+    with single_blas_thread():
+        return function(item)
+
+
+def map_fits(
+    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
+) -> list[Result]:
+    """Like `map_threads`, but on the active joblib backend if that is not one of threads."""
+    backend, _ = get_active_backend(prefer="threads")
+    if getattr(backend, "uses_threads", False):
+        return map_threads(function, items, n_jobs)
+    return Parallel()(delayed(_call_with_one_blas_thread)(function, item) for item in items)
