@@ -216,7 +216,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         X : array-like or sparse matrix of shape (n_rows, n_features)
         y : array-like of shape (n_rows,)
         sample_weight : array-like of shape (n_rows,), default=None
-            Weighs the rows in the learners, the search, the quality estimates and the decoder.
+            A row counts as so many copies in the learners, the search, the quality estimates and
+            the decoder. Keep the weights near 1 on average: small ones strengthen the penalties.
         """
         self._check_parameters()
         X = self._check_rows(X, reset=True)

@@ -52,7 +52,7 @@ def merits(outputs: np.ndarray, P: np.ndarray, y: np.ndarray, weights: np.ndarra
 def plan_contests(
     graph: np.ndarray, code: np.ndarray, unused: np.ndarray, count: int
 ) -> list[np.ndarray]:
-    """List the candidates for `count` new columns, as matrices, and strike their pairs from `unused`."""
+    """Return a matrix of candidates for each of `count` columns. Their pairs leave `unused`."""
     graph = np.round(graph / max(graph.max(), 1e-300), 10)  # Round-off must not decide a tie.
     taken, contests = identities(code), []
     for _ in range(count):

@@ -28,4 +28,5 @@ def distances(
 def likelihood_distances(outputs: np.ndarray, code: np.ndarray, floor: float = 1e-6) -> np.ndarray:
     """Return minus the log-likelihood of each codeword, with probabilities of at least `floor`."""
     p = np.clip((1 + outputs) / 2, floor, 1 - floor)
-    return -(np.log(p) @ (1 + code).T + np.log1p(-p) @ (1 - code).T) / 2
+    left_out = np.log(2) * (code == 0).sum(axis=1)
+    return left_out - np.log(p) @ (code > 0).T - np.log1p(-p) @ (code < 0).T

@@ -27,10 +27,10 @@ def newton_logistic(
         doubt = expit(-(A @ beta))
         gradient = ridge * beta - (weights * doubt) @ A
         B = A * np.sqrt(weights * doubt * (1 - doubt))[:, None]
-        _, step, failed = dposv(B.T @ B + np.diag(ridge), gradient)
-        if failed or not np.isfinite(decrease := gradient @ step):
+        root, step, failed = dposv(B.T @ B + np.diag(ridge), gradient)
+        if failed or not np.isfinite(root).all():
             return None
-        if decrease <= 1e-9 * loss:
+        if gradient @ step <= 1e-9 * loss:
             beta -= step
             return beta[:-1], float(beta[-1] - centre @ beta[:-1]), n_steps
         for halvings in range(30):

@@ -56,7 +56,7 @@ def published_weights(code: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
         if not tied.any():
             break
         if weights[j] == 0 and tied[np.ix_(code[:, j] > 0, code[:, j] < 0)].any():
-            weights[j] = 1.0
+            weights[j] = weights.max()
     return weights * len(weights) / weights.sum()
 
 # %% ../../nbs/2_ecoc/04_margins.ipynb #9a762c99

@@ -62,7 +62,8 @@ def best_cut(graph: np.ndarray, code: np.ndarray, rng: np.random.Generator) -> n
     else:
         starts = (random_columns(code, 1, rng)[0] for _ in range(5))
         cuts = np.column_stack([climb(start, criterion, taken, rng)[-1] for start in starts])
-    ranking = np.lexsort((rng.random(cuts.shape[1]), -cut_weights(graph, cuts)))
+    shuffled = rng.permutation(cuts.shape[1])  # Equal cuts come in random order.
+    ranking = shuffled[np.argsort(-cut_weights(graph, cuts)[shuffled], kind="stable")]
     return next(cuts[:, j] for j in ranking if cuts[:, j].tobytes() not in taken)
 
 # %% ../../nbs/2_ecoc/07_repair.ipynb #5906b836

@@ -39,7 +39,7 @@ def summarise(X: Any, y: np.ndarray, weights: np.ndarray) -> ClassSummary:
 def side_after_moves(
     summary: ClassSummary, members: np.ndarray, moves: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return a side's scatter and size: as it is, then after each class in `moves` joins or leaves."""
+    """Return a side's scatter and size: now, then after each class in `moves` joins or leaves."""
     n, own = summary.sizes, summary.scatters
     size = n[members].sum()
     gaps = ((summary.means - n[members] @ summary.means[members] / size) ** 2).sum(axis=1)

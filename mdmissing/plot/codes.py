@@ -74,9 +74,9 @@ def code_matrix(
     if max(signs.shape) <= 80:
         ax.hlines(np.arange(1, n_classes) - 0.5, -0.5, n_columns - 0.5, "0.9", linewidth=0.6)
         ax.vlines(np.arange(1, n_columns) - 0.5, -0.5, n_classes - 0.5, "0.9", linewidth=0.6)
-    room = max(2, int(ax.bbox.height / ax.figure.dpi * 72 / 9))
-    step = -(-n_classes // room)
-    ax.set_yticks(range(0, n_classes, step), names[::step], fontsize=8)
+    pitch = 72 * ax.bbox.height / ax.figure.dpi / n_classes  # A row's height in points.
+    step = int(np.ceil(7 / pitch))
+    ax.set_yticks(range(0, n_classes, step), names[::step], fontsize=min(8, 0.95 * pitch * step))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     ax.set(xlabel="dichotomy", ylabel="class")
     if legend:
@@ -105,6 +105,13 @@ def _circle(graph: np.ndarray, max_classes: int) -> np.ndarray:
     kept = np.sort(np.argsort(-graph.max(axis=1), kind="stable")[:max_classes])
     apart = 1 - graph[np.ix_(kept, kept)][np.triu_indices(len(kept), 1)]
     return kept[leaves_list(linkage(apart, "average", optimal_ordering=True))]
+
+
+def _arcs(ends: np.ndarray) -> np.ndarray:
+    """Bend each chord towards the centre, so that those between neighbours stay in view."""
+    t = np.linspace(0, 1, 20)[:, None]
+    start, stop = ends[:, :1], ends[:, 1:]
+    return (1 - t) ** 2 * start + t * (1 - t) * 0.55 * (start + stop) + t**2 * stop
 
 
 def _label_ring(ax: Axes, names: list[str], angles: np.ndarray) -> None:
@@ -171,7 +178,7 @@ def confusion_graph(
     ax = axes_or_new(ax, 4.5, 4.5)
     colours = [COLORS[1] if is_cut else "0.4" if column is None else "0.75" for is_cut in cut]
     widths = 0.2 + 4.5 * shown[tuple(edges.T)]
-    ax.add_collection(LineCollection(list(points[edges]), colors=colours, linewidths=widths))
+    ax.add_collection(LineCollection(list(_arcs(points[edges])), colors=colours, linewidths=widths))
     for side, (colour, marker, _) in _SIDES.items():
         x, y = points[sides == side].T
         ax.scatter(

@@ -1,0 +1,227 @@
+"""The codes, decoders and searches, each against a slow and obvious oracle."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.optimize import linprog
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, f1_score
+from sklearn.model_selection import cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+
+from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair, scatter, search
+from mdmissing.ecoc.decoders import distances, likelihood_distances
+from mdmissing.ecoc.learners import LearnerBank, stratified_folds
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(params=range(3))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+def gaussians(rng, n_classes=6, n_rows=120):
+    y = rng.permutation(n_rows) % n_classes
+    return 1.5 * rng.normal(size=(n_classes, 4))[y] + rng.normal(size=(n_rows, 4)), y
+
+
+def assert_valid(code):
+    columns = [tuple(column) for column in code.T.tolist()]
+    assert all(1 in column and -1 in column for column in columns)
+    assert len({*columns, *(tuple(-a for a in column) for column in columns)}) == 2 * len(columns)
+    assert all((first * second == -1).any() for first, second in combinations(code, 2))
+
+
+@pytest.mark.parametrize("K", [2, 3, 4, 7])
+def test_classical_codes(K):
+    lengths = {
+        codes.one_vs_rest: K if K > 2 else 1,
+        codes.one_vs_one: K * (K - 1) // 2,
+        codes.exhaustive: 2 ** (K - 1) - 1,
+    }
+    for build, length in lengths.items():
+        assert build(K).shape == (K, length)
+        assert_valid(build(K))
+    two_sided = [c for c in product([-1, 0, 1], repeat=K) if 1 in c and -1 in c]
+    assert codes.count_dichotomies(K, dense=False) == len(two_sided) // 2
+
+
+@pytest.mark.parametrize("dense", [True, False])
+def test_random_codes_are_valid_from_the_shortest_length_to_the_longest(rng, dense):
+    for K in (2, 3, 4, 5, 8, 9, 16, 33):
+        least, most = (K - 1).bit_length(), min(codes.count_dichotomies(K, dense), 90)
+        for n in {least, min(least + 1, most), (least + most) // 2, most}:
+            code = codes.random_code(K, n, rng, dense)
+            assert code.shape == (K, n)
+            assert_valid(code)
+            assert not dense or code.all()
+
+
+def test_distances_follow_the_published_costs(rng):
+    code, outputs = codes.random_code(5, 8, rng, dense=False), rng.uniform(-1, 1, (6, 8))
+    trust, weights = rng.random((5, 8)), rng.random(8)
+    expected, likelihood = np.zeros((2, 6, 5))
+    for i, k, j in product(range(6), range(5), range(8)):
+        costs = {1: 1 - trust[k, j], -1: trust[k, j], 0: 0.5}
+        expected[i, k] += weights[j] * costs[np.sign(outputs[i, j]) * code[k, j]]
+        likelihood[i, k] -= np.log((1 + code[k, j] * outputs[i, j]) / 2)
+    assert_allclose(distances(outputs, code, trust, weights), expected)
+    assert_allclose(likelihood_distances(outputs, code), likelihood)
+
+
+def test_quality_is_out_of_fold_and_weighted(rng):
+    X, y = gaussians(rng)
+    weights, splits = rng.uniform(0.5, 2, len(y)), stratified_folds(y, 3)
+    code = codes.random_code(6, 5, rng)
+    quality = LearnerBank(GaussianNB(), X, y, weights, splits).quality(code)
+    for j, column in enumerate(code.T):
+        truth = column[y] > 0
+        guess = cross_val_predict(
+            GaussianNB(), X, truth, cv=splits, params={"sample_weight": weights}
+        )
+        assert_allclose(quality.accuracy[j], accuracy_score(truth, guess, sample_weight=weights))
+        assert_allclose(quality.f_measure[j], f1_score(truth, guess, sample_weight=weights))
+        lists = [np.average((guess == truth)[y == k], weights=weights[y == k]) for k in range(6)]
+        assert_allclose(quality.lists[:, j], lists)
+
+
+def test_folds_are_stratified_and_keep_a_lone_row_for_training():
+    y = np.r_[np.arange(30) % 3, 3]
+    splits = stratified_folds(y, 5)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(30))
+    for train, test in splits:
+        assert np.bincount(y[test]).tolist() == [2, 2, 2]
+        assert sorted([*train, *test]) == list(range(31))
+
+
+@pytest.mark.parametrize("K, dense", [(6, True), (6, False), (40, True)])
+def test_margins_match_the_whole_programme(rng, K, dense):
+    code, p = codes.random_code(K, 20, rng, dense), rng.uniform(0.6, 1, 20)
+    opposite = np.array([a * b == -1 for a, b in combinations(code, 2)])
+    for apart, together in [(1.0, 0.0), (p, 1 - p), (2 * p - 1, 0.0)]:
+        gains = np.where(opposite, apart, together)
+        # Scaled to a margin of 1, the best weights are those with the least sum.
+        best = 20 / linprog(np.ones(20), -gains, -np.ones(len(gains))).fun
+        weights, margin = margins.widest_margin(code, apart, together)
+        assert weights.min() >= 0
+        assert_allclose([margin, (gains @ weights).min(), weights.sum()], [best, best, 20], 1e-6)
+
+
+def test_a_coin_takes_the_published_programme_but_never_the_decoder(rng):
+    code, p = codes.random_code(10, 30, rng), np.r_[0.5, np.full(29, 0.95)]
+    assert np.flatnonzero(margins.widest_margin(code, p, 1 - p)[0]).tolist() == [0]
+    assert margins.corrected_weights(code, p)[0] == 0
+    for weigh in (margins.published_weights, margins.corrected_weights):
+        assert_array_equal(distances(code, code, p, weigh(code, p)).argmin(axis=1), range(10))
+
+
+@pytest.mark.parametrize("table", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("name", ["trace_w", "ball_hall"])
+def test_the_search_by_theorem_2_1_follows_the_definition(rng, name, table):
+    X, y = gaussians(rng, 8)
+    counts = rng.integers(1, 4, len(y))
+    rows, labels = X.repeat(counts, axis=0), y.repeat(counts)
+
+    def index(column):
+        sides = [rows[column[labels] == sign] for sign in (1, -1)]
+        return sum(
+            side.var(axis=0).sum() * (len(side) if name == "trace_w" else 1) for side in sides
+        )
+
+    criterion = scatter.cluster_criterion(scatter.summarise(table(X), y, 1.0 * counts), name)
+    taken = codes.identities(codes.one_vs_rest(8))
+    path = search.climb(np.tile([1, -1], 4), criterion, taken, rng)
+    for column, following in zip(path, [*path[1:], path[-1]], strict=True):
+        flips = column * (1 - 2 * np.eye(8, dtype=int))
+        moves = np.flatnonzero(np.abs(flips.sum(axis=1)) < 6)
+        direct = [index(option) for option in (column, *flips[moves])]
+        assert_allclose(-criterion(column, moves), direct)
+        assert_allclose(index(following), min(direct))
+
+
+def test_repairs_are_as_the_lemma_says_and_within_the_bound(rng):
+    code, y = codes.random_code(5, 6, rng), rng.integers(5, size=200)
+    answers = code[y] * rng.choice([1, -1], p=[0.75, 0.25], size=(200, 6))
+
+    def right(answers, code):
+        return (answers[:, None] != code).sum(axis=2).argmin(axis=1) == y
+
+    graph = repair.repair_graph(answers, code, y, np.ones(200))
+    for column in codes.exhaustive(5).T:
+        mended = ~right(answers, code) & right(np.c_[answers, column[y]], np.c_[code, column])
+        assert_array_equal(repair.repairable(repair.deficits(answers, code, y), y, column), mended)
+        assert mended.sum() <= graph[np.ix_(column > 0, column < 0)].sum()
+
+
+def test_best_cut_is_exact_for_few_classes(rng):
+    graph = np.triu(rng.random((7, 7)), 1)
+    graph += graph.T
+    cuts = [np.array([1, *signs]) for signs in product([1, -1], repeat=6)]
+    code = np.zeros((7, 0), dtype=np.int8)
+    for best in sorted(cuts, key=lambda cut: cut @ graph @ cut)[:3]:
+        code = np.c_[code, repair.best_cut(graph, code, rng)]
+        assert abs(code[:, -1] @ best) == 7
+
+
+def test_best_cut_finds_a_planted_cut_among_many_classes(rng):
+    planted = rng.choice([-1, 1], size=30)
+    graph = 1.0 * (planted[:, None] != planted)
+    assert abs(repair.best_cut(graph, np.zeros((30, 0), dtype=np.int8), rng) @ planted) == 30
+
+
+def test_the_learned_decoder_is_multinomial_regression(rng):
+    X, y = gaussians(rng)
+    outputs, weights = np.tanh(X), rng.uniform(0.5, 2, len(y))
+    scores = learned.decoder_scores(learned.fit_decoder(outputs, y, weights, C=3), outputs)
+    oracle = LogisticRegression(C=3, tol=1e-8, max_iter=1000).fit(outputs, y, weights)
+    assert_allclose(softmax(scores, axis=1), oracle.predict_proba(outputs), atol=0.01)
+
+
+def test_sharpness_undoes_overconfidence_and_stays_finite(rng):
+    scores = 2 * rng.normal(size=(5000, 4))
+    y = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    assert learned.fit_sharpness(4 * scores, y, np.ones(5000)) == pytest.approx(0.25, rel=0.08)
+    sure = 20 * np.eye(4)
+    assert softmax(learned.fit_sharpness(sure, np.arange(4), np.ones(4)) * sure[0])[0] < 0.9
+
+
+def test_candidates_cut_the_heaviest_edges():
+    graph = np.zeros((6, 6))
+    graph[[0, 0, 4, 3], [1, 4, 5, 2]] = 9, 5, 3, 1
+    columns = confusion.candidate_columns(graph + graph.T, (0, 1), sizes=(2, 4))
+    assert np.array(columns).tolist() == [[1, -1, 0, 0, 0, 0], [1, -1, 0, 0, -1, 1]]
+
+
+@pytest.mark.parametrize("K, n", [(2, 1), (3, 2), (3, 3), (5, 10), (8, 3), (17, 5), (17, 9)])
+def test_the_confusion_code_is_valid(rng, K, n):
+    code, _ = confusion.confusion_code(LearnerBank(LogisticRegression(), *gaussians(rng, K)), n)
+    assert code.shape == (K, n)
+    assert_valid(code)
+
+
+@pytest.mark.parametrize("C, scale", [(1.0, 1.0), (0.01, 1.0), (100.0, [1e3, 1, 1e-3, 1])])
+def test_newton_finds_scikit_learns_optimum(rng, C, scale):
+    X, y = gaussians(rng)
+    X, weights = (X + 5) * scale, rng.uniform(0.5, 2, len(y))
+    ours = LogisticRegression(C=C)
+    assert logistic.suits_newton(ours, X) and logistic.fit_by_newton(ours, X, y < 3, weights)
+    oracle = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-11).fit(X, y < 3, weights)
+    assert_allclose(ours.predict_proba(X), oracle.predict_proba(X), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"solver": "saga"}, {"class_weight": "balanced"}, {"fit_intercept": False}, {"max_iter": 3}],
+)
+def test_newton_leaves_other_requests_to_the_learner(change):
+    assert not logistic.suits_newton(LogisticRegression(**change), np.eye(3))
+
+
+def test_newton_gives_up_on_overflow():
+    X = 1e200 * np.arange(8.0).reshape(4, 2)
+    assert not logistic.fit_by_newton(LogisticRegression(), X, np.arange(4) < 2, np.ones(4))
