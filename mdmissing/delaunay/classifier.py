@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from .points import Frame, count_classes, distinct_rows, spanned_axes
 from .published import Hypersurface, score_smoothing, settle, smoothing_grid
 from .search import BallSearch
-from .selection import GAMMAS, score_gammas
+from .selection import leave_one_out, score_gammas
 from .solver import block_size, prepare, solve
 from .triangulation import check_size
 from mdmissing.foundations.checks import (
@@ -29,7 +29,7 @@ from mdmissing.foundations.checks import (
     check_real,
     encode_labels,
 )
-from ..foundations.threads import count_threads, map_blocks
+from ..foundations.threads import count_threads, map_blocks, single_blas_thread
 
 # %% ../../nbs/4_delaunay/12_classifier.ipynb #5b7da889
 def _is_auto(name: str, value: Any) -> bool:
@@ -77,7 +77,7 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         The price of using distant rows, against that of not surrounding the query.
         For "implicit" only.
     gamma : "auto", 0 or float from 1e-3 to 1e6, default="auto"
-        How widely the weights spread. "auto" chooses among 0.3, 1, 3, 10 and 30 by leave-one-out
+        How widely the weights spread. "auto" chooses from 0.3, 1, 3, ..., 300 by leave-one-out
         Brier score on at most 1,500 rows. ``gamma=0, epsilon=1e-6`` interpolates in the query's
         Delaunay simplex. For "implicit" only.
     smoothing_iter : "auto" or int from 0 to 100, default="auto"
@@ -157,11 +157,13 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         self._surface: Hypersurface | None = None
         self.cv_losses_: dict[Any, float] = {}
         for name in ("classes_", "gamma_", "smoothing_iter_", "smoothing_step_"):
-            vars(self).pop(name, None)
-        if self.method == "implicit":
-            self._fit_implicit(counts)
-        else:
-            self._fit_published(points, counts)
+            if hasattr(self, name):
+                delattr(self, name)
+        with single_blas_thread():
+            if self.method == "implicit":
+                self._fit_implicit(counts)
+            else:
+                self._fit_published(points, counts)
         self.classes_ = classes
         return self
 
@@ -171,15 +173,14 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
     def _label(self, text: str) -> str | None:
         return text if self.verbose else None
 
-    def _choose(self, grid: Any, losses: np.ndarray) -> Any:
-        self.cv_losses_ = dict(zip(grid, losses.tolist(), strict=True))
-        return grid[int(losses.round(12).argmin())]
+    def _choose(self, losses: dict[Any, float]) -> Any:
+        self.cv_losses_ = losses
+        return min(losses, key=losses.__getitem__)
 
     def _fit_implicit(self, counts: np.ndarray) -> None:
         if isinstance(self.gamma, str):
-            label = self._label("Choosing gamma")
-            losses = score_gammas(self._search, counts, self._epsilon, GAMMAS, self.n_jobs, label)
-            self.gamma_ = self._choose(GAMMAS, losses)
+            evaluate = leave_one_out(self._search, counts, self._epsilon, self.n_jobs)
+            self.gamma_ = self._choose(score_gammas(evaluate, self._label("Choosing gamma")))
         else:
             self.gamma_ = float(self.gamma)
 
@@ -191,7 +192,7 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
             if len(grid) > 1:
                 label = self._label("Choosing the smoothing")
                 losses = score_smoothing(points, counts, grid, self.n_jobs, label)
-                smoothing = self._choose(grid, losses)
+                smoothing = self._choose(dict(zip(grid, losses.tolist(), strict=True)))
             self._surface = Hypersurface(points, counts)
             self._patches = list(self._surface.surfaces(smoothing))
         self.smoothing_iter_, self.smoothing_step_ = smoothing
@@ -205,8 +206,9 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
             prepared = prepare(self._search, self._masses, queries[block])
             return reduce(solve(self._search, self._masses, prepared, self._epsilon, self.gamma_))
 
-        size = block_size(*self._search.points.shape)
-        return map_blocks(solve_block, len(queries), self.n_jobs, size, self._label("Predicting"))
+        size, label = block_size(*self._search.points.shape), self._label("Predicting")
+        with single_blas_thread():
+            return map_blocks(solve_block, len(queries), self.n_jobs, size, label)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in an array of shape (n_rows, n_classes).
@@ -216,7 +218,8 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         """
         queries, position = self._distinct_queries(X)
         if self._surface is not None:
-            places, shares = self._surface.hull.locate(queries, self.n_jobs)
+            with single_blas_thread():
+                places, shares = self._surface.hull.locate(queries, self.n_jobs)
             claims = self._surface.claims(self._patches, places, self.n_jobs)
             return settle(claims, shares)[position]
         if len(self._shares) == 1:

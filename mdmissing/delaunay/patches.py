@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .triangulation import barycentric_maps
+from .triangulation import barycentric_maps, normalised
 
 # %% ../../nbs/4_delaunay/03_patches.ipynb #d95f9b13
 def virtual_simplices(simplices: np.ndarray, positive: np.ndarray) -> np.ndarray:
@@ -33,12 +33,10 @@ class Patches:
     facets: np.ndarray  # Shape (m, d + 1, d + 1): none is negative on the patch.
 
 
-def _normalised(functions: np.ndarray) -> np.ndarray:
-    return functions / np.linalg.norm(functions[..., :-1], axis=-1, keepdims=True)
-
-
 def build_patches(vertices: np.ndarray, virtual: np.ndarray, positive: np.ndarray) -> Patches:
     """Describe the patch in each virtual simplex by a hyperplane and d + 1 half-spaces."""
     maps = barycentric_maps(vertices[virtual])
     signs = np.where(positive[virtual], 1.0, -1.0)
-    return Patches(_normalised(np.einsum("mi,mij->mj", signs, maps)), _normalised(maps))
+    planes, facets = normalised(np.einsum("mi,mij->mj", signs, maps)), normalised(maps)
+    planes[np.isnan(facets).any(axis=(1, 2))] = np.nan  # No segment crosses a collapsed patch.
+    return Patches(planes, facets)

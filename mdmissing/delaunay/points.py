@@ -37,7 +37,7 @@ class Frame:
 
     @classmethod
     def of(cls, X: np.ndarray) -> "Frame":
-        varies = (X != X[0]).any(axis=0)
+        varies = X.min(axis=0) < X.max(axis=0)
         columns = np.flatnonzero(varies) if varies.any() else np.arange(1)
         halves = X[:, columns] / 2  # A difference of two halves cannot overflow.
         origin = np.quantile(halves, 0.5, axis=0, method="lower")

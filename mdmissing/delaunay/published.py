@@ -24,7 +24,10 @@ class Hull:
     """The convex hull of the training points, shrunk by a hair, with their class shares."""
 
     def __init__(self, points: np.ndarray, counts: np.ndarray) -> None:
-        self.search = BallSearch(points + 1e-5 * (points.mean(axis=0) - points))
+        distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+        pull = 1 / np.maximum(distances, max(np.median(distances), 1e-100))
+        centre = pull @ points / pull.sum()  # An inner point that no outlier can drag away.
+        self.search = BallSearch(points + 1e-5 * (centre - points))
         self.masses = counts.sum(axis=1)
         self.shares = counts / self.masses[:, None]
 

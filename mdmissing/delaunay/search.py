@@ -123,7 +123,7 @@ class BallSearch:
         n, d = points.shape
         self.points = points
         self.arrays: tuple[np.ndarray, ...]
-        self.tree = n >= 32 * 2 ** min(d, 30) if tree is None else tree
+        self.tree = n >= 16 * 3**d if tree is None else tree
         if self.tree:
             _, order, nodes, boxes = KDTree(points, leaf_size=12).get_arrays()
             spans = np.column_stack([nodes["idx_start"], nodes["idx_end"]])
