@@ -209,7 +209,7 @@ def test_gaps_pass_to_a_learner_that_takes_them(learner):
     X[::7, 0] = queries[::7, 1] = np.nan
     assert ECOCClassifier(learner, random_state=0).fit(X, y).score(queries, truth) > 0.85
     with pytest.raises(ValueError, match="criterion.*missing"):
-        ECOCClassifier(learner, code="search").fit(X, y)
+        ECOCClassifier(learner, code="search", criterion="trace_w").fit(X, y)
 
 
 @pytest.mark.parametrize("learner", [DecisionTreeClassifier(), RandomForestClassifier(5)])

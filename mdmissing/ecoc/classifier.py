@@ -6,7 +6,7 @@
 __all__ = ['MAX_CLASSES', 'MAX_COLUMNS', 'MAX_WEIGHTED_COLUMNS', 'MAX_SEARCH_SIZE', 'class_ranks', 'ECOCClassifier']
 
 # %% ../../nbs/2_ecoc/11_classifier.ipynb #b9b90716
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, Self
@@ -128,10 +128,10 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     n_columns : int, default=None
         The length of a grown or random code, at least log2(n_classes). None means three for
         each class, or as many as the code allows. Fixed codes and matrices ignore it.
-    criterion : str or sequence of str, default=("trace_w", "accuracy")
+    criterion : str or sequence of str, default="accuracy"
         What ``code="search"`` improves: ``"accuracy"``, ``"f_measure"``, ``"accuracy_lists"``,
         or a cluster index, ``"trace_w"`` or ``"ball_hall"``. Several are stages, each of which
-        starts where the one before it stopped.
+        starts where the one before it stopped; ``("trace_w", "accuracy")`` needs fewer fits.
     cv : "auto", int, splitter, iterable of splits or None, default="auto"
         The folds on which dichotomies are measured, run only if the code or decoder needs
         them. ``"auto"`` means five, or one held-out third if only the learned decoder needs it.
@@ -190,7 +190,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         code: Any = "confusion",
         decoder: str = "learned",
         n_columns: int | None = None,
-        criterion: str | tuple[str, ...] = ("trace_w", "accuracy"),
+        criterion: str | Sequence[str] = "accuracy",
         cv: Any = "auto",
         C: float = 10.0,
         random_state: Any = None,

@@ -36,7 +36,7 @@ def _codes(bank: LearnerBank, lengths: Sequence[int]) -> Iterator[tuple[str, np.
             yield name, build_code(name, bank, n)[0]
         for criterion in CRITERIA:
             yield f"search: {criterion}", build_code("search", bank, n, [criterion])[0]
-        yield "search: two stages", build_code("search", bank, n)[0]
+        yield "search: two stages", build_code("search", bank, n, ["trace_w", "accuracy"])[0]
 
 
 def accuracy_curves(

@@ -33,7 +33,7 @@ def build_code(
     name: str,
     bank: LearnerBank,
     n_columns: int,
-    stages: Sequence[str] = ("trace_w", "accuracy"),
+    stages: Sequence[str] = ("accuracy",),
     C: float = 10.0,
     report: Callable[[int], object] = int,
 ) -> tuple[np.ndarray, np.ndarray | None]:
