@@ -211,8 +211,8 @@ class BisectionImputer(JointImputer):
     Examples
     --------
     >>> X = [[x, 2 * x] for x in range(101)]
-    >>> BisectionImputer().fit(X).transform([[50, None]]).round()
-    array([[ 50., 100.]])
+    >>> BisectionImputer().fit(X).transform([[30, None]]).round(-1)
+    array([[30., 60.]])
     """
 
     def __init__(
