@@ -35,15 +35,14 @@ def normal_scores(column: Column, rng: np.random.Generator) -> np.ndarray:
 
 def combined_scores(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Mix columns of scores at random. A single column keeps its direction."""
-    weights = rng.normal(size=scores.shape[1])
-    mixed = scores @ (weights * np.sign(weights.sum()))
+    weights = rng.standard_normal(scores.shape[1:])
+    mixed = scores @ (weights * np.sign(np.sum(weights)))
     return mixed / (mixed.std() or 1.0)
 
 # %% ../../nbs/0_foundations/09_amputation.ipynb #ccb012fb
 def quotas(room: np.ndarray, total: int, rng: np.random.Generator) -> np.ndarray:
     """Split `total` into whole numbers in proportion to `room`."""
-    whole = max(int(room.sum()), 1)
-    counts, remainders = room * total // whole, room * total % whole
+    counts, remainders = np.divmod(total * room, max(int(room.sum()), 1))
     order = np.lexsort((rng.random(len(room)), -remainders))
     counts[order[: total - counts.sum()]] += 1
     return counts

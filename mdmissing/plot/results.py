@@ -82,6 +82,8 @@ def comparison(results: pd.DataFrame, metric: str | None = None, *, ax: Axes | N
     if metric == "seconds" and means.max() > 20 * means.min() > 0:
         ax.set_xscale("log")
         below = np.minimum(deviations, 0.9 * means)
+    else:
+        ax.locator_params(axis="x", nbins=5)
     lines = np.arange(len(shown))
     ax.errorbar(means, lines, xerr=[below, deviations], fmt="o", color=COLORS[0], capsize=2)
     _label_lines(ax, shown.index, ["–" if np.isnan(mean) else _number(mean) for mean in means])
