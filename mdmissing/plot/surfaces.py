@@ -75,7 +75,8 @@ def _draw_regions(ax: Axes, xs: np.ndarray, ys: np.ndarray, regions: np.ndarray)
 def _draw_rows(ax: Axes, values: np.ndarray, codes: np.ndarray) -> None:
     size = float(np.clip(4000 / len(values), 4, 22))
     for code in np.argsort(-np.bincount(codes), kind="stable"):  # Rare classes go on top.
-        ax.scatter(*values[codes == code].T, s=size, linewidths=0, **_look(code))
+        rows = values[codes == code]
+        ax.scatter(rows[:, 0], rows[:, 1], s=size, linewidths=0, **_look(code))
 
 
 def _draw_legend(ax: Axes, classes: pd.Index, title: str | None) -> None:
