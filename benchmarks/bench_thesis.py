@@ -1,18 +1,16 @@
-"""The global, bisection and SNE imputers: error on the suite, time and memory."""
+"""The global, bisection and SNE imputers: error on the suite."""
 
 from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.impute import KNNImputer
 
-from mdmissing import BisectionImputer, GlobalImputer, LocalImputer, SNEImputer, ampute
+from mdmissing import BisectionImputer, GlobalImputer, LocalImputer, SNEImputer
 from mdmissing.foundations.imputer import TableImputer
 from mdmissing.imputation.em import fit_gaussian
 
-from .measure import in_new_process, timed
-from .suite import by_table, geometric_mean, score, suite_table
+from .suite import by_table, geometric_mean, score
 
 DEFAULTS = {"bisection": BisectionImputer(), "global": GlobalImputer(), "SNE": SNEImputer()}
 FORMS = {
@@ -70,46 +68,8 @@ def forms() -> pd.DataFrame:
     return table.rename(index={name: f"{name}: default" for name in DEFAULTS})
 
 
-def fill_and_score(imputer: Any, X: np.ndarray) -> dict[str, float]:
-    """Hide a fifth of the standardised table `X`, and time its filling with kernels loaded."""
-    truth = (X - X.mean(axis=0)) / X.std(axis=0)
-    Z = ampute(truth, 0.2, random_state=0)
-    imputer.fit_transform(Z[:200])
-    filled, seconds = timed(lambda: imputer.fit_transform(Z))
-    return {"seconds": seconds, "RMSE": float(np.sqrt(np.mean((filled - truth)[np.isnan(Z)] ** 2)))}
-
-
-def letter() -> pd.DataFrame:
-    X = suite_table("letter", max_rows=10_000).to_numpy()
-    imputers = DEFAULTS | {"KNNImputer": KNNImputer()}
-    table = pd.DataFrame({name: fill_and_score(each, X) for name, each in imputers.items()}).T
-    table.insert(1, "times as fast", table["seconds"]["KNNImputer"] / table["seconds"])
-    return table
-
-
-def fill_clusters(name: str, n_rows: int) -> dict[str, float]:
-    """Fill a draw from a mixture of 50 correlated Gaussians in 20 columns."""
-    rng = np.random.default_rng(0)
-    means, loadings = rng.normal(size=(50, 20)), 0.4 * rng.normal(size=(50, 4, 20))
-    component, X = rng.integers(50, size=n_rows), 0.2 * rng.normal(size=(n_rows, 20))
-    for k in range(50):
-        X[component == k] += means[k] + rng.normal(size=(np.sum(component == k), 4)) @ loadings[k]
-    return fill_and_score(DEFAULTS[name], X)
-
-
-def scaling() -> pd.DataFrame:
-    rows = []
-    for name in DEFAULTS:
-        for n_rows in (10_000, 100_000):
-            scores, peak = in_new_process(fill_clusters, name, n_rows)
-            rows.append({"imputer": name, "rows": n_rows, **scores, "peak MB": peak})
-    return pd.DataFrame(rows).set_index(["imputer", "rows"])
-
-
 BENCHMARKS = {
     "thesis-error": errors,
     "thesis-forms": forms,
     "thesis-new-rows": lambda: errors(new_rows=True),
-    "thesis-speed-letter": letter,
-    "thesis-speed-scaling": scaling,
 }

@@ -6,6 +6,7 @@
 __all__ = ['Column', 'is_categorical', 'kind_of', 'level_key', 'read_column', 'whole_numbers', 'write_column']
 
 # %% ../../nbs/0_foundations/04_columns.ipynb #a4e2047f
+import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -25,6 +26,7 @@ class Column:
     values: np.ndarray
     levels: pd.Index | None = None  # A label column's values are positions in this.
     timezone: tzinfo | None = None
+    dates_only: bool = False  # The times are `datetime.date` objects.
     declared: bool = False  # The user has said that it holds labels.
 
     @property
@@ -77,12 +79,18 @@ def _seconds(series: pd.Series, kind: str) -> np.ndarray:
     return (moments - np.datetime64(0, "s")) / second
 
 # %% ../../nbs/0_foundations/04_columns.ipynb #714b206a
-def level_key(label: Hashable) -> Hashable:
+def level_key(label: Hashable, declared: bool) -> Hashable:
     """Return what identifies a level."""
-    return label.strip() if isinstance(label, str) else label
+    if not isinstance(label, str):
+        return label
+    text = " ".join(unicodedata.normalize("NFKC", label).split())
+    word = text.removesuffix(".")
+    is_word = len(word) > 2 or word.lower() in ("no", "y", "n", "m", "f")
+    usual_case = word in (word.lower(), word.upper(), word.title(), word.capitalize())
+    return word.casefold() if is_word and usual_case and not declared else text
 
 
-def _read_labels(series: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def _read_labels(series: pd.Series, declared: bool) -> tuple[np.ndarray, pd.Index]:
     """Number the levels from the most frequent down, and return the cells' numbers."""
     try:
         codes, spellings = pd.factorize(series)
@@ -92,9 +100,10 @@ def _read_labels(series: pd.Series) -> tuple[np.ndarray, pd.Index]:
             "must be a string, a number or a date: drop the column or expand it."
         ) from error
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
-    keys = [level_key(label) for label in spellings.tolist()]
+    keys = [level_key(label, declared) for label in spellings.tolist()]
     numbers: dict[Hashable, int] = {}
-    chosen, values = [], np.full(len(spellings) + 1, np.nan)  # Code -1 reads the last entry.
+    chosen: list[int] = []
+    values = np.full(len(spellings) + 1, np.nan)  # Code -1 reads the last entry.
     for code in np.argsort(-counts, kind="stable").tolist():
         if keys[code] != "":
             if keys[code] not in numbers:
@@ -108,11 +117,14 @@ def read_column(series: pd.Series, as_labels: bool = False) -> Column:
     """Read a column. With `as_labels`, even numbers and dates are labels."""
     kind = "label" if as_labels else kind_of(series)
     if kind == "label":
-        values, levels = _read_labels(series)
         declared = as_labels or is_categorical(series)
+        values, levels = _read_labels(series, declared)
         return Column(series.name, kind, values, levels, declared=declared)
     if kind != "number":
-        return Column(series.name, kind, _seconds(series, kind), timezone=_timezone(series))
+        dates_only = infer_dtype(series.dropna()) == "date"
+        return Column(
+            series.name, kind, _seconds(series, kind), None, _timezone(series), dates_only
+        )
     values = series.to_numpy(dtype=np.float64, na_value=np.nan)
     if np.isinf(values).any():
         raise ValueError(

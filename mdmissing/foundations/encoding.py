@@ -7,12 +7,19 @@ __all__ = ['MAX_LEVELS', 'NumberCoder', 'LabelCoder', 'Layout', 'Encoding']
 
 # %% ../../nbs/0_foundations/07_encoding.ipynb #e9cb93d0
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from .columns import Column, level_key
-from .text import check_markers, check_text, number_advice, texts_of
+from mdmissing.foundations.text import (
+    check_markers,
+    check_text,
+    check_total_row,
+    number_advice,
+    texts_of,
+)
 
 MAX_LEVELS = 50
 
@@ -22,7 +29,7 @@ class NumberCoder:
 
     def __init__(self, column: Column) -> None:
         seen = column.values[~column.missing]
-        self.kind, self.timezone = column.kind, column.timezone
+        self.kind, self.timezone, self.dates_only = column.kind, column.timezone, column.dates_only
         self.lowest, self.highest = seen.min(), seen.max()
         self.width = int(self.highest > self.lowest)
         self.mean, self.scale, self.step = self.lowest, 1.0, 1e-9
@@ -50,6 +57,8 @@ class NumberCoder:
         if self.kind == "duration":
             return pd.Series(pd.to_timedelta(seconds, unit="s"))
         moments = pd.Series(np.rint(seconds * 1e6).astype("int64").astype("datetime64[us]"))
+        if self.dates_only:
+            return moments.dt.date
         return moments.dt.tz_localize("UTC").dt.tz_convert(self.timezone)
 
 
@@ -78,8 +87,9 @@ class LabelCoder:
     def encode(self, column: Column) -> np.ndarray:
         if self.width == 0 or column.levels is None:
             return np.full((len(column.values), self.width), np.nan)
-        known = dict(zip(map(level_key, self.levels.tolist()), self.slots, strict=True))
-        slots = np.array([*(known.get(level_key(v), -1) for v in column.levels.tolist()), -1])
+        key = partial(level_key, declared=self.declared)
+        known = dict(zip(map(key, self.levels.tolist()), self.slots, strict=True))
+        slots = np.array([*(known.get(key(v), -1) for v in column.levels.tolist()), -1])
         rows = np.vstack([(np.eye(self.width) - self.mean) / self.scale, self.mean * np.nan])
         return rows[slots[np.nan_to_num(column.values, nan=-1).astype(int)]]
 
@@ -183,6 +193,7 @@ class Encoding:
 
     def __init__(self, columns: list[Column]) -> None:
         self.coders = [_make_coder(column) for column in columns]
+        check_total_row(columns)
         ends = np.cumsum([0, *(coder.width if coder else 0 for coder in self.coders)]).tolist()
         self.blocks = [slice(a, b) for a, b in zip(ends, ends[1:], strict=False)]
         self.width = ends[-1]

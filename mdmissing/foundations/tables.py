@@ -55,7 +55,7 @@ class ArrayTable(Table):
 
     def __init__(self, data: Any) -> None:
         if isinstance(data, np.ma.MaskedArray):
-            data = data.astype(float if data.dtype.kind in "iuf" else object).filled(np.nan)
+            data = np.ma.filled(data.astype(float if data.dtype.kind in "iuf" else object), np.nan)
         if isinstance(data, list | tuple):
             data = np.array(data, dtype=object)
             if all(cell is None or np.asarray(cell).dtype.kind in "iuf" for cell in data.flat):
@@ -113,9 +113,10 @@ class PolarsTable(Table):
                 dtype == pl.Null
                 or (not dtype.is_decimal() and kind_of(self.series(position)) != kind_of(values))
             ):
-                dtype = cells.dtype
-            elif dtype == pl.Enum:
-                dtype = pl.Enum(dict.fromkeys([*dtype.categories, *cells]))
+                columns[position] = cells.alias(column.name)
+                continue
+            if dtype == pl.Enum:
+                dtype = pl.Enum(list(dict.fromkeys([*dtype.categories, *cells])))
             order = np.arange(self.n_rows)
             order[rows] = self.n_rows + np.arange(len(rows))
             columns[position] = pl.concat([column.cast(dtype), cells.cast(dtype)]).gather(order)

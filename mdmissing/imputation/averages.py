@@ -47,9 +47,9 @@ def default_sizes(family: str, n_rows: int, width: int) -> list[int]:
         sizes = np.array([2, 3, 4, 6, 8, 12])
     else:
         sizes = np.minimum(n_rows // np.array([60, 40, 30, 20, 15]), [24, 32, 48, 64, 96])
-    most = min(max(2, int(96 * (32 / width) ** 1.5)), max(1, n_rows // 5))
+    most = min(max(2, int(96 * (32 / width) ** 1.75)), max(1, n_rows // 5))
     chosen = np.minimum(np.maximum(sizes, 2), most).tolist()
-    return chosen if width <= 128 else sorted(set(chosen))[-2:]
+    return chosen if width <= 64 else [chosen[0], chosen[-2]]
 
 
 def sample_rows(Z: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -85,6 +85,7 @@ class Posterior:
     residuals: np.ndarray  # (K, n_rows, width): the completed row minus the component's mean.
     responsibilities: np.ndarray
     scales: np.ndarray  # The mean of u.
+    log_joint: np.ndarray  # The logarithm of the component's weight times its density.
     log_density: np.ndarray  # (n_rows,): of the observed cells, under the mixture.
 
 
@@ -126,7 +127,7 @@ class Mixture:
         top = log_f.max(axis=0)
         odds = np.exp(np.maximum(log_f - top, -100))
         total = odds.sum(axis=0)
-        return Posterior(R, odds / total, scales, top + np.log(total))
+        return Posterior(R, odds / total, scales, log_f, top + np.log(total))
 
     def fill(self, Z: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
         """Return `Z` with each gap at its conditional mean."""

@@ -17,7 +17,7 @@ from ..foundations.imputer import Core
 from ..foundations.threads import map_threads, progress
 from .joint import JointCore, JointImputer, start_row, start_values
 from .local_published import PublishedLocal, Rule
-from .neighbors import NeighborIndex, partition
+from .neighbors import EXACT_ROWS, NeighborIndex, partition
 
 MAX_PUBLISHED_ROWS = 20_000
 
@@ -98,10 +98,11 @@ def make_donors(
     k: int,
     rng: np.random.Generator,
     n_jobs: int | None,
+    exact_rows: int = EXACT_ROWS,
 ) -> Donors:
     """Offer the observed cells of `Z`, whose current completion is `table`."""
     observed = np.ascontiguousarray(~np.isnan(Z[:, layout.starts]).T)
-    return Donors(table, observed, layout, k, partition(table, rng, n_jobs))
+    return Donors(table, observed, layout, k, partition(table, rng, n_jobs, exact_rows))
 
 # %% ../../nbs/1_imputation/04_local.ipynb #5c2cd350
 class LocalImputer(JointImputer):
@@ -133,6 +134,8 @@ class LocalImputer(JointImputer):
     ----------
     completed_ : array or data frame
         The training table with its joint solution filled in.
+    n_iter_ : int
+        The number of sweeps made. The sequential form makes one.
 
     Examples
     --------
@@ -191,6 +194,7 @@ class LocalImputer(JointImputer):
         for _ in progress(range(self.max_iter or 2), self._label("sweeps")):
             donors = make_donors(Z, table, layout, self.n_neighbors or 15, rng, self.n_jobs)
             table = donors.fill(Z, self.n_jobs)
+        self.n_iter_ = self.max_iter or 2
         return JointCore(Z, table, donors)
 
     def _fit_published(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
@@ -210,5 +214,5 @@ class LocalImputer(JointImputer):
         )
         table, start = start_values(Z, self.init, rng), start_row(Z, self.init, rng)
         method = PublishedLocal(table, layout.blocks, rule, start)
-        method.solve(np.isnan(Z), self.n_jobs, self._label(self.method))
+        self.n_iter_ = method.solve(np.isnan(Z), self.n_jobs, self._label(self.method))
         return JointCore(Z, method.table, method)

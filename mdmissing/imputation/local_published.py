@@ -83,16 +83,16 @@ def _settle(
     for _ in range(int(max_iter)):
         for other in range(len(table)):
             distances[other] = heights[other]
-            for f in coordinates:
-                distances[other] += _power(row[f] - table[other, f], p)
+            for a in coordinates:
+                distances[other] += _power(row[a] - table[other, a], p)
         _lowest(distances, found)
         moved = 0.0
-        for f in coordinates:
+        for a in coordinates:
             total = 0.0
-            for other in found:
-                total += table[other, f]
-            change = theta * (total / k - row[f])
-            row[f] += change
+            for neighbor in found:
+                total += table[neighbor, a]
+            change = theta * (total / k - row[a])
+            row[a] += change
             moved += _power(change, stop_power)
         if moved < tol:
             break
@@ -117,19 +117,20 @@ class PublishedLocal:
         for moving in groups:
             _settle(row, np.ascontiguousarray(moving), self.table, own, k, settings)
 
-    def solve(self, gaps: np.ndarray, n_jobs: int | None, label: str | None = None) -> None:
-        """Find the joint solution for the gaps of the table itself, in place."""
+    def solve(self, gaps: np.ndarray, n_jobs: int | None, label: str | None = None) -> int:
+        """Solve for the gaps of the table itself, in place, and return the number of sweeps."""
         rule, rows = self.rule, np.flatnonzero(gaps.any(axis=1))
         if rule.sequential:
-            for i in progress(rows.tolist(), label):
+            for i in progress(map(int, rows), label, len(rows)):
                 self.settle(self.table[i], gaps[i], i, rule.max_iter)
-            return
-        for _ in progress(range(rule.max_iter), label):
+            return 1
+        for sweep in progress(range(1, rule.max_iter + 1), label):
             moved = self._settle_copies(self.table[rows], gaps[rows], rows, 1, n_jobs)
             changes = np.abs(moved - self.table[rows])
             self.table[rows] = moved
             if np.sum(changes**rule.stop_power) < rule.tol:
-                break
+                return sweep
+        return rule.max_iter
 
     def fill(self, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
         gaps, no_row = np.isnan(Z), np.full(len(Z), -1)

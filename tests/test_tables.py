@@ -1,0 +1,254 @@
+"""The table layer on tables as people really save and type them."""
+
+import datetime as dt
+from decimal import Decimal
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.impute import KNNImputer
+
+from mdmissing.foundations.encoding import MAX_LEVELS
+from mdmissing.foundations.imputer import MAX_WIDTH, AdaptedImputer
+
+pytestmark = pytest.mark.filterwarnings("error")
+N = np.nan
+KEY = [0.0, 0.1, 0.2, 5.0, 5.1, 5.2]
+
+
+def nearest(**options):
+    """An imputer that copies from the nearest row, so the right fill is known."""
+    return AdaptedImputer(KNNImputer(n_neighbors=1), **options)
+
+
+def day(number):
+    return dt.date(2021, 3, number)
+
+
+def moment(hour, zone=None):
+    return dt.datetime(2021, 3, 1, hour, 30, tzinfo=zone)
+
+
+PLUS_TWO = dt.timezone(dt.timedelta(hours=2))
+PANDAS = [
+    (1, 200, "UInt8"),
+    (-(2**40), 2**40, "Int64"),
+    (1.5, 2.5, "Float32"),
+    (1.5, 2.5, "double[pyarrow]"),
+    (1.5, 2.5, "Sparse[float]"),
+    (1, 7, object),
+    (Decimal("1.10"), Decimal("2.25"), object),
+    (True, False, object),
+    (True, False, "bool[pyarrow]"),
+    (3, 8, "category"),
+    ("a", 2.5, "category"),
+    (day(1), day(9), object),
+    (day(1), day(9), "date32[pyarrow]"),
+    (moment(1), moment(9), "datetime64[s]"),
+    (moment(1), moment(9), "timestamp[ms][pyarrow]"),
+    (moment(1, PLUS_TWO), moment(9, PLUS_TWO), object),
+    (moment(1, PLUS_TWO), moment(9, PLUS_TWO), "datetime64[ns, Europe/Oslo]"),
+    (dt.datetime(1500, 1, 1), dt.datetime(2900, 1, 1), "datetime64[s]"),
+    (dt.timedelta(minutes=1), dt.timedelta(days=2), "timedelta64[ns]"),
+    (dt.timedelta(minutes=1), dt.timedelta(days=2), "duration[s][pyarrow]"),
+    (dt.time(8), dt.time(17), object),
+    (pd.Period("2020-01"), pd.Period("2021-06"), "period[M]"),
+]
+
+
+@pytest.mark.parametrize("low, high, dtype", PANDAS)
+def test_pandas_dtypes_are_filled_and_kept(low, high, dtype):
+    whole = pd.Series([low] * 3 + [high] * 3, dtype=dtype)
+    X = pd.DataFrame({"key": KEY, "v": pd.Series([low, None, low, high, high, None], dtype=dtype)})
+    model = nearest().fit(X)
+    pd.testing.assert_series_equal(model.transform(X)["v"], whole, check_names=False)
+    assert model.transform(X[5:])["v"].tolist() == whole[5:].tolist()
+
+
+POLARS = [
+    (1, 200, pl.UInt8),
+    (1.5, 2.5, pl.Float32),
+    (Decimal("1.10"), Decimal("2.25"), pl.Decimal(6, 2)),
+    (True, False, pl.Boolean),
+    ("a", "b", pl.String),
+    ("a", "b", pl.Categorical),
+    ("a", "b", pl.Enum(["b", "c", "a"])),
+    (day(1), day(9), pl.Date),
+    (moment(1), moment(9), pl.Datetime("ms")),
+    (moment(1, PLUS_TWO), moment(9, PLUS_TWO), pl.Datetime("ns", "Asia/Tokyo")),
+    (dt.timedelta(minutes=1), dt.timedelta(days=2), pl.Duration("ms")),
+    (dt.time(8), dt.time(17), pl.Time),
+]
+
+
+@pytest.mark.parametrize("low, high, dtype", POLARS)
+def test_polars_dtypes_are_filled_and_kept(low, high, dtype):
+    whole = pl.DataFrame({"key": KEY, "v": pl.Series([low] * 3 + [high] * 3, dtype=dtype)})
+    X = whole.with_columns(v=pl.Series([low, None, low, high, high, None], dtype=dtype))
+    model = nearest().fit(X)
+    for rows in (slice(None), slice(5, None)):
+        filled = model.transform(X[rows])
+        assert filled.schema == X.schema and filled.equals(whole[rows])
+
+
+def test_polars_nan_is_a_gap():
+    X = pl.DataFrame({"key": KEY, "v": [1, N, 1, 2, 2, None]}, strict=False)
+    assert_allclose(nearest().fit_transform(X)["v"], [1, 1, 1, 2, 2, 2])
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("gap", [None, N])
+@pytest.mark.parametrize("low, high", [("a", "b"), (True, False), (moment(1), moment(9)), (1, 2)])
+def test_a_lone_gap_takes_the_type_of_its_fill(frame, gap, low, high):
+    model = nearest().fit(frame({"key": KEY, "v": [low] * 3 + [high] * 3}))
+    assert list(model.transform(frame({"key": [5.0], "v": [gap]}))["v"]) == [high]
+
+
+def test_integers_beyond_float_precision_come_back_exactly():
+    ids = [2**62 + 1, 2**62 + 3, None, 5, 7, 9]
+    filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "id": pd.array(ids, "Int64")}))
+    assert filled["id"].drop(2).tolist() == [*ids[:2], *ids[3:]]
+
+
+def test_dates_are_filled_with_whole_days():
+    X = pd.DataFrame(
+        {"key": [0, 1, 0.5], "date": pd.to_datetime(["2020-01-01", "2020-01-04", None])}
+    )
+    filled = AdaptedImputer(KNNImputer()).fit_transform(X)["date"][2]
+    assert filled in pd.to_datetime(["2020-01-02", "2020-01-03"])
+
+
+def test_arrays_of_every_kind():
+    words = np.array([[0, "a"], [0.1, None], [5, "b"], [None, "b"]], dtype=object)
+    assert nearest().fit_transform(words).tolist() == [[0, "a"], [0.1, "a"], [5, "b"], [5, "b"]]
+    masked = np.ma.masked_equal([[1, 10], [2, 20], [2, -1]], -1)
+    assert_array_equal(nearest().fit_transform(masked), [[1, 10], [2, 20], [2, 20]])
+    assert nearest().fit_transform(np.float32([[1, 2], [3, N]])).dtype == np.float32
+    flagged = nearest(add_indicator=True).fit_transform([[1, 10], [2, 20], [2, None]])
+    assert_array_equal(flagged, [[1, 10, 0], [2, 20, 0], [2, 20, 1]])
+
+
+def test_stray_spaces_and_blank_cells():
+    X = pd.DataFrame({"key": KEY, "sex": ["f", " ", "f ", "m", "", " m"]})
+    assert nearest().fit_transform(X)["sex"].tolist() == ["f", "f", "f ", "m", "m", " m"]
+
+
+@pytest.mark.parametrize("typed", ["FÉMALE", "Fémale.", "fe\u0301male", "ｆémale"])
+def test_spellings_of_a_word_are_one_level(typed):
+    X = pd.DataFrame({"key": KEY, "sex": ["fémale", "fémale", typed, "male", "male", "male"]})
+    new = pd.DataFrame({"key": [0.2, N], "sex": [None, typed]})
+    filled = nearest().fit(X).transform(new)
+    assert filled["sex"].tolist() == ["fémale", typed] and filled["key"][1] < 1
+
+
+def test_case_is_kept_in_codes_and_in_declared_columns():
+    for levels, declared in [(["AA", "aa"], None), (["AABB", "aabb"], ["gene"])]:
+        X = pd.DataFrame({"key": KEY, "gene": [levels[0]] * 3 + [levels[1]] * 2 + [None]})
+        assert nearest(categorical=declared).fit_transform(X)["gene"][5] == levels[1]
+
+
+def test_a_row_of_totals_is_named():
+    X = pd.DataFrame({"a": np.arange(10.0), "b": [N, *range(9)], "rare": [1] + [0] * 9})
+    with pytest.raises(ValueError, match=r"last row.*\['a', 'b'\]"):
+        nearest().fit(pd.concat([X, X.sum().to_frame().T]))
+
+
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        (["1", "2", "3"], "'1'.*to_numeric"),
+        (["3.1", "?", "?", "?"], r"'\?'.*na_values"),
+        (["3.1", "missing", "4"], "'missing'.*na_values"),
+        ([3.1, "n/a", 4], "'n/a'.*na_values"),
+        (["1,234.5", "12.0", "7"], "'1,234.5'.*thousands"),
+        (["1\u00a0234,5", "12,0", "7"], "decimal"),
+        (["$5", "$7.50"], r"'\$5'"),
+        (["12%", "15%"], "'12%'"),
+        (["−3.5", "2"], "'−3.5'"),
+        (["<0.1", "2", "3"], "'<0.1'"),
+        ([f"{i}.5 kg" for i in range(20)], "'0.5 kg'.*units"),
+        (["2020-01-03", "2020-02-01"], "'2020-01-03'.*parse_dates"),
+        (["03.01.2020", "01.02.2020"], "parse_dates"),
+        (["3 Jan 2020 10:15", "?"], "parse_dates"),
+        (["red", "?", "blue"], r"'\?'.*na_values"),
+        (["red", " NA", "blue"], "'NA'.*na_values"),
+    ],
+)
+def test_text_that_is_not_labels_is_refused_unless_declared(cells, message):
+    X = pd.DataFrame({"key": np.arange(len(cells)), "v": cells})
+    with pytest.raises(ValueError, match=f"'v'.*{message}"):
+        nearest().fit(X)
+    assert nearest(categorical="v").fit_transform(X)["v"].tolist() == cells
+    assert nearest().fit_transform(X.astype({"v": "category"}))["v"].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["18-25", "26-40", "over 40"],
+        ["1st", "2nd", "3rd"],
+        ["+", "-", "+"],
+        ["A1", "B2", "7"],
+        [str(1000 + i) for i in range(60)] + [f"PC {i}" for i in range(15)],
+    ],
+)
+def test_real_labels_are_accepted(cells):
+    X = pd.DataFrame({"key": np.arange(len(cells) + 1), "v": [*cells, None]})
+    assert nearest().fit_transform(X)["v"].iloc[-1] in cells
+
+
+def test_a_wrong_separator_is_named():
+    with pytest.raises(ValueError, match="'a;b'.*sep="):
+        nearest().fit(pd.read_csv(StringIO("a;b\n1;x\n;y\n")))
+
+
+def test_a_column_that_changes_kind_is_named():
+    X = pd.DataFrame({"code": [1, 2] * 3, "word": list("ababab"), "when": [day(1), day(2)] * 3})
+    model = nearest(categorical=["code"]).fit(X)
+    for name, value in {"code": "1", "word": 4.0, "when": "2021-03-01"}.items():
+        with pytest.raises(ValueError, match=name):
+            model.transform(X.assign(**{name: value}))
+
+
+def test_columns_are_declared_by_name_position_or_mask():
+    X = pd.DataFrame({"key": [0, 1, 2, 0.9], "code": [10, 30, 30, N]})
+    for declared in (["code"], "code", [1], [False, True], X.columns[1:]):
+        filled = AdaptedImputer(KNNImputer(), categorical=declared).fit_transform(X)
+        assert filled["code"][3] == 30
+    with pytest.raises(ValueError, match="categorical lists 'kode'"):
+        nearest(categorical=["kode"]).fit(X)
+
+
+def test_integer_column_names_must_match_too():
+    X = pd.DataFrame([[1, 2], [3, N]], columns=[2019, 2020])
+    with pytest.raises(ValueError, match="was 2019 and is now 2020"):
+        nearest().fit(X).transform(X[[2020, 2019]])
+
+
+def test_rare_levels_are_pooled_and_common_ones_still_predicted():
+    towns = [f"town {i}" for i in range(300) for _ in range(20 if i < 10 else 2)]
+    X = pd.DataFrame({"key": [float(town.split()[1]) for town in towns], "town": towns})
+    model = nearest().fit(X)
+    assert model.encoding_.width == 1 + MAX_LEVELS
+    assert model.transform(pd.DataFrame({"key": [7.0], "town": [None]}))["town"][0] == "town 7"
+
+
+def test_a_table_past_the_width_limit_is_refused():
+    with pytest.raises(ValueError, match="limit is 2,000"):
+        nearest().fit(np.random.default_rng(0).normal(size=(3, MAX_WIDTH + 1)))
+
+
+def test_nested_cells_are_named():
+    for frame in (pd.DataFrame, pl.DataFrame):
+        with pytest.raises(TypeError, match="'tags'"):
+            nearest().fit(frame({"key": [1, 2], "tags": [["a"], ["b"]]}))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_fill_empty(frame):
+    model = nearest(fill_empty=0).fit(frame({"key": [1.0, 2.0], "v": [None, None]}))
+    assert list(model.transform(frame({"key": [1.0, 2.0], "v": [None, None]}))["v"]) == [0, 0]
+    assert list(model.transform(frame({"key": [1.0, 2.0], "v": [4.5, None]}))["v"]) == [4.5, 0]
