@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .ecoc.classifier import ECOCClassifier
     from .foundations.amputation import ampute
     from .foundations.comparison import compare_imputers
+    from .foundations.partitions import fill_partitions
     from .foundations.pooling import pool
     from .hierarchy.aggregation import MetaFeatureAggregator
     from .hierarchy.classifier import HierarchyClassifier
@@ -40,6 +41,7 @@ __all__ = [
     "ampute",
     "compare_imputers",
     "datasets",
+    "fill_partitions",
     "plot",
     "pool",
 ]
@@ -58,6 +60,7 @@ _HOMES = {
     "SNEImputer": "imputation.sne",
     "ampute": "foundations.amputation",
     "compare_imputers": "foundations.comparison",
+    "fill_partitions": "foundations.partitions",
     "pool": "foundations.pooling",
 }
 

@@ -130,6 +130,6 @@ def test_other_columns_text_and_empty_tables_are_refused(make, blobs):
 
 def test_every_invalid_parameter_is_named(make, blobs):
     X, y, _ = blobs
-    for name in make().get_params(deep=False).keys() - {"verbose", "random_state"}:
+    for name in make().get_params(deep=False).keys() - {"random_state"}:
         with pytest.raises((TypeError, ValueError), match=name):
             make(**{name: "nonsense"}).fit(X, y)

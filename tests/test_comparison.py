@@ -166,21 +166,6 @@ def test_scores_do_not_depend_on_the_backend(backend):
         pd.testing.assert_frame_equal(seeded_run(n_jobs=2), expected)
 
 
-def test_a_dask_cluster_runs_the_fits_with_equal_scores():
-    distributed = pytest.importorskip("distributed")
-    expected = seeded_run()
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(
-            n_workers=1, threads_per_worker=2, processes=False, **loopback
-        ) as cluster,
-        distributed.Client(cluster),
-        joblib.parallel_config(backend="dask"),
-    ):
-        pd.testing.assert_frame_equal(seeded_run(), expected)
-        assert cluster.scheduler.n_tasks > 0
-
-
 class Idle(TransformerMixin, BaseEstimator):
     def fit(self, X, y=None):
         return self

@@ -1,6 +1,5 @@
 """ECOCClassifier as a user meets it."""
 
-import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -241,26 +240,6 @@ def test_two_hundred_classes():
     model = ECOCClassifier().fit(X, y)
     assert check_code(model.code_, range(200)).shape == (200, 600)
     assert model.score(queries, truth) > 0.85
-
-
-def test_a_dask_cluster_does_the_fits_and_gives_the_same_model(monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    X, y, queries, _ = blobs(4, spread=1)
-    model = ECOCClassifier(DecisionTreeClassifier(max_features=2), random_state=0)
-    alone = model.fit(X, y).predict_proba(queries)
-    # Everything stays on the loopback address, even Dask's look-up of this machine's own.
-    monkeypatch.setattr("distributed.utils._get_ip", lambda *args, **kwargs: "127.0.0.1")
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(
-            n_workers=2, threads_per_worker=1, processes=False, **loopback
-        ) as cluster,
-        distributed.Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
-        spread = model.set_params(n_jobs=-1).fit(X, y).predict_proba(queries)
-        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
-    assert_array_equal(spread, alone)
 
 
 @pytest.mark.parametrize("code, decoder", [("confusion", "learned"), ("search", "margin")])

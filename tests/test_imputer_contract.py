@@ -233,7 +233,7 @@ def test_bad_tables_are_refused_by_column(make):
 
 def test_every_invalid_parameter_is_named(make):
     _, X = correlated(20)
-    for name in make().get_params(deep=False).keys() - {"verbose", "fill_empty"}:
+    for name in make().get_params(deep=False).keys() - {"fill_empty"}:
         with pytest.raises((TypeError, ValueError), match=name):
             make(**{name: "nonsense"}).fit(X)
 

@@ -27,6 +27,7 @@ from mdmissing.foundations.checks import (
     check_features,
     check_integer,
     check_real,
+    check_verbose,
     encode_labels,
 )
 from ..foundations.threads import count_threads, map_blocks, single_blas_thread
@@ -50,8 +51,7 @@ def _check_parameters(model: "DelaunayClassifier") -> None:
     if not _is_auto("smoothing_step", model.smoothing_step):
         check_real("smoothing_step", model.smoothing_step, 0, 1, "()")
     count_threads(model.n_jobs)
-    if not isinstance(model.verbose, bool | np.bool_):
-        check_integer("verbose", model.verbose, 0)
+    check_verbose(model.verbose)
 
 
 def _has_weights(model: "DelaunayClassifier") -> bool:
@@ -77,9 +77,9 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         The price of using distant rows, against that of not surrounding the query.
         For "implicit" only.
     gamma : "auto", 0 or float from 1e-3 to 1e6, default="auto"
-        How widely the weights spread. "auto" chooses from 0.3, 1, 3, ..., 300 by leave-one-out
-        Brier score on at most 1,500 rows. ``gamma=0, epsilon=1e-6`` interpolates in the query's
-        Delaunay simplex. For "implicit" only.
+        How widely the weights spread. "auto" tries 0.3, 1, 3, ..., 300 and keeps the lowest Brier
+        score, with up to 1,500 rows left out in turn. ``gamma=0, epsilon=1e-6`` interpolates in
+        the query's Delaunay simplex. For "implicit" only.
     smoothing_iter : "auto" or int from 0 to 100, default="auto"
         Iterations of Laplacian smoothing. "auto" chooses among 0, 2, 5 and 10 by five-fold
         cross-validation. For "published" only.

@@ -38,6 +38,7 @@ from mdmissing.foundations.checks import (
     check_features,
     check_integer,
     check_real,
+    check_verbose,
     encode_labels,
 )
 from ..foundations.threads import count_threads
@@ -346,6 +347,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             raise TypeError(f"cv must be 'auto', an integer, splits or None, got {self.cv!r}.")
         check_real("C", self.C, 1e-8, 1e8, "[]")
         count_threads(self.n_jobs)
+        check_verbose(self.verbose)
 
     def _check_rows(self, X: Any, reset: bool) -> Any:
         allow_nan = get_tags(self).input_tags.allow_nan

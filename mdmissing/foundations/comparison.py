@@ -26,7 +26,13 @@ from .amputation import ampute
 from .checks import check_flag, check_integer, check_real
 from .columns import Column, kind_of, level_key
 from .encoding import Encoding, Layout
-from .imputer import AdaptedCore, AdaptedImputer, TableImputer, make_generator
+from mdmissing.foundations.imputer import (
+    AdaptedCore,
+    AdaptedImputer,
+    TableImputer,
+    make_generator,
+    seeded,
+)
 from .tables import Table, find_columns, open_table
 from .threads import count_threads, progress
 
@@ -121,13 +127,6 @@ def _named(imputers: Any) -> dict[Any, Any]:
             raise TypeError(f"imputers must be instances such as KNNImputer(), got {each!r}.")
     return dict(imputers)
 
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    """Return a clone in which no `random_state` is None."""
-    settings = estimator.get_params().items()
-    unset = [key for key, value in settings if key.endswith("random_state") and value is None]
-    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
-
 # %% ../../nbs/0_foundations/10_comparison.ipynb #f07e9470
 _warm: set[str] = set()
 
@@ -144,7 +143,7 @@ def _warm_up(imputer: TableImputer) -> None:
 
 def _prepared(imputer: Any, table: Table, labels: list[int], seed: int) -> TableImputer:
     """Return a fresh imputer for whole tables, which knows the declared label columns."""
-    ready = _seeded(imputer if isinstance(imputer, TableImputer) else _Peer(imputer), seed)
+    ready = seeded(imputer if isinstance(imputer, TableImputer) else _Peer(imputer), seed)
     own = find_columns(table, ready.categorical, "categorical")
     declared = [position in own or position in labels for position in range(len(table.names))]
     return ready.set_params(categorical=declared, add_indicator=False)
@@ -359,7 +358,7 @@ def compare_imputers(
         trial = Trial(truth, damaged, labels, split, new_rows, target)
         for imputer in named.values():
             ready = _prepared(imputer, table, labels, seed)
-            learner = None if model is None else _seeded(model, seed)
+            learner = None if model is None else seeded(model, seed)
             tasks.append(delayed(run_trial)(trial, encoding, ready, learner, scoring))
     scores = Parallel(n_jobs=n_jobs)(progress(tasks, "fits" if verbose else None))
     return _tabulate(scores, list(named), summary)

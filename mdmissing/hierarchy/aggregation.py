@@ -17,6 +17,7 @@ from mdmissing.foundations.checks import (
     check_features,
     check_flag,
     check_integer,
+    check_verbose,
     column_label,
     encode_labels,
 )
@@ -101,6 +102,7 @@ class MetaFeatureAggregator(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Record the column sums and the groups. `y` is needed only to learn groups."""
         check_integer("max_group_size", self.max_group_size, 1)
+        check_verbose(self.verbose)
         check_flag("monotone", self.monotone)
         X = _check_amounts(self, X, reset=True)
         names = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None

@@ -20,6 +20,7 @@ from mdmissing.foundations.checks import (
     check_choice,
     check_features,
     check_real,
+    check_verbose,
     column_label,
     encode_labels,
 )
@@ -90,6 +91,7 @@ def _candidates(h: Any) -> list[float]:
 
 def check_vote(estimator: Any) -> list[float]:
     """Check an estimator's voting parameters, and return the values of h to try."""
+    check_verbose(estimator.verbose)
     check_choice("vote", estimator.vote, ("likelihood", "published"))
     check_choice("criterion", estimator.criterion, ("accuracy", "rho"))
     check_real("smoothing", estimator.smoothing, 0, ends="()")

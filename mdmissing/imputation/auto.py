@@ -148,8 +148,9 @@ class AutoImputer(SamplingImputer):
         if not isinstance(self.candidates, list | tuple | Mapping | None):
             raise TypeError(f"candidates must be a list of imputers, got {self.candidates!r}.")
         for name, imputer in self._extras().items():
-            if not all(hasattr(imputer, method) for method in ("fit", "transform", "get_params")):
-                raise TypeError(f"candidates holds {imputer!r}, which is not an imputer.")
+            usable = all(hasattr(imputer, method) for method in ("fit", "transform", "get_params"))
+            if not usable or isinstance(imputer, type):
+                raise TypeError(f"candidates holds {imputer!r}, which is not an imputer instance.")
             if name in BUILT_IN:
                 raise ValueError(f"candidates uses the built-in name {name!r}. Choose another.")
 

@@ -18,7 +18,7 @@ from sklearn.base import clone, is_classifier
 
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.encoding import Layout
-from ..foundations.imputer import Core
+from ..foundations.imputer import Core, seeded
 from ..foundations.threads import fast_kernel, map_threads
 from .descent import Node, descend, grow
 from .em import Mixture, fit_gaussian
@@ -255,10 +255,7 @@ class BisectionImputer(JointImputer):
     def _classifiers(self, rng: np.random.Generator) -> Callable[[], Any]:
         if self.estimator is None:
             return RidgeLogistic
-        template = clone(self.estimator)
-        for name, value in template.get_params().items():
-            if name.rpartition("__")[2] == "random_state" and value is None:
-                template.set_params(**{name: int(rng.integers(2**31 - 1))})
+        template = seeded(self.estimator, int(rng.integers(2**31 - 1)))
         return lambda: clone(template)
 
     def _limits(self, Z: np.ndarray) -> tuple[float, float]:

@@ -11,10 +11,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from ..foundations.encoding import Layout
-from ..foundations.imputer import AdaptedCore, Core, TableImputer
+from ..foundations.imputer import AdaptedCore, Core, TableImputer, seeded
 from .averages import Average, Starter, default_sizes, mixture_rows
 from .em import fit_gaussian
 from .forest import Forest
@@ -25,14 +24,11 @@ BUILT_IN = ("mean", "gaussian", "student", "mixtures", "compressed", "local", "k
 
 # %% ../../nbs/1_imputation/19_candidates.ipynb #ec89aa24
 def _fit_extra(imputer: Any, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
-    imputer = clone(imputer)
+    imputer = seeded(imputer, int(rng.integers(2**31 - 1)))
     if isinstance(imputer, TableImputer):
         imputer._check_params()
         return imputer._fit_core(Z, layout, rng)
-    unseeded = [
-        k for k, v in imputer.get_params().items() if k.endswith("random_state") and v is None
-    ]
-    return AdaptedCore(imputer.set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31)))), Z)
+    return AdaptedCore(imputer, Z)
 
 
 class Candidates:

@@ -14,7 +14,7 @@ import numpy as np
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.encoding import Layout
 from ..foundations.imputer import Core
-from ..foundations.threads import map_threads, progress
+from ..foundations.threads import count_threads, map_threads, progress
 from .joint import JointCore, JointImputer, start_row, start_values
 from .local_published import PublishedLocal, Rule
 from .neighbors import EXACT_ROWS, NeighborIndex, partition
@@ -85,8 +85,9 @@ class Donors:
                 values = self.table[:, block][found]
                 filled[rows, block] = np.einsum("ik,ikf->if", donor_weights(distances), values)
 
-        # Threads go to the searches if those are long, and otherwise to the columns.
-        inner_jobs, outer_jobs = (n_jobs, None) if len(Z) > 5000 else (None, n_jobs)
+        # Threads share out the columns, or the receivers if few columns have gaps.
+        few = np.isnan(Z[:, self.layout.starts]).any(axis=0).sum() < 4 * count_threads(n_jobs)
+        inner_jobs, outer_jobs = (n_jobs, None) if few else (None, n_jobs)
         map_threads(fill_block, range(len(self.layout.blocks)), outer_jobs)
         return filled
 

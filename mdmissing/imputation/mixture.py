@@ -25,7 +25,7 @@ class MixtureImputer(SamplingImputer):
     Parameters
     ----------
     n_components : int or list of int, default=None
-        The size of each mixture in a family, at most 500. By default five or six sizes that
+        The size of each mixture in a family, at most 500. By default up to six sizes that
         suit the table.
     family : {"both", "gaussian", "student"}, default="both"
         The components' distribution. ``MixtureImputer(1, family="gaussian")`` is the

@@ -1,0 +1,151 @@
+"""EM and the draws, against SciPy, closed forms and known distributions."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from mdmissing import AutoImputer, MixtureImputer, ampute
+from mdmissing.datasets import load
+from mdmissing.imputation.averages import sample_rows
+from mdmissing.imputation.em import Mixture, expect, maximize, run_em
+
+pytestmark = pytest.mark.filterwarnings("error")
+N = np.nan
+
+
+def random_case(seed, dof, width=5, n_rows=40):
+    rng = np.random.default_rng(seed)
+    roots = rng.normal(size=(3, width, width))
+    covariances = roots @ roots.transpose(0, 2, 1) / width + 0.3 * np.eye(width)
+    model = Mixture(rng.dirichlet(np.full(3, 5)), rng.normal(size=(3, width)), covariances, dof)
+    Z = rng.normal(size=(n_rows, width))
+    Z[:, 1:][rng.random((n_rows, width - 1)) < 0.5] = N
+    return model, Z
+
+
+@pytest.mark.parametrize("dof", [math.inf, 3.0])
+@pytest.mark.parametrize("width", [2, 5, 30])
+def test_conditioning_agrees_with_scipy(dof, width):
+    model, Z = random_case(width, dof, width, n_rows=8)
+    for row, filled, log_density in zip(
+        Z, model.fill(Z), model.posterior(Z).log_density, strict=True
+    ):
+        o, m = ~np.isnan(row), np.isnan(row)
+        densities, means = [], []
+        for weight, mu, S in zip(model.weights, model.means, model.covariances, strict=True):
+            densities.append(weight * stats.multivariate_t(mu[o], S[o][:, o], df=dof).pdf(row[o]))
+            means.append(mu[m] + S[m][:, o] @ np.linalg.solve(S[o][:, o], (row - mu)[o]))
+        assert log_density == pytest.approx(np.log(sum(densities)))
+        assert_allclose(filled[m], np.array(densities) @ means / sum(densities), atol=1e-9)
+
+
+@pytest.mark.parametrize("dof", [math.inf, 3.0])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_step_never_lowers_the_penalised_likelihood(seed, dof):
+    (model, Z), prior, values = random_case(seed, dof), 0.5 * np.eye(5), []
+    for _ in range(15):
+        moments, likelihood = expect(model, Z)
+        values.append(likelihood - model.log_dets.sum() - np.sum(model.precisions * prior) / 2)
+        model = maximize(moments, prior, 2.0, dof)
+    assert np.diff(values).min() > -1e-4
+
+
+def test_one_gaussian_reaches_the_closed_form_for_gaps_in_one_column():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    y = np.where(x > 0.5, N, 1 + 2 * x + rng.normal(size=300))
+    start = Mixture(np.ones(1), np.zeros((1, 2)), np.eye(2)[None])
+    model = run_em(start, np.column_stack([x, y]), 200, pooling=0, ridge=0)
+    slope, intercept = np.polyfit(x[x <= 0.5], y[x <= 0.5], 1)
+    noise = np.nanvar(y - slope * x)
+    assert_allclose(model.means[0], [x.mean(), intercept + slope * x.mean()], atol=1e-4)
+    assert_allclose(
+        model.covariances[0, 1], [slope * x.var(), slope**2 * x.var() + noise], atol=1e-3
+    )
+
+
+def test_a_row_weight_counts_as_copies():
+    model, Z = random_case(0, 4.0)
+    copies = np.arange(len(Z)) % 3 + 1
+    weighted, repeated = expect(model, Z, 1.0 * copies), expect(model, Z.repeat(copies, axis=0))
+    for ours, theirs in zip(weighted[0], repeated[0], strict=True):
+        assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_a_sample_of_rows_keeps_a_sparse_column():
+    Z = np.zeros((5000, 2))
+    Z[20:, 1] = N
+    rows = sample_rows(Z, 600, np.random.default_rng(0))
+    assert len(rows) <= 620 and (~np.isnan(rows[:, 1])).sum() == 20
+
+
+def test_a_mixture_follows_a_curve_that_one_gaussian_cannot():
+    x = np.linspace(-2, 2, 400)
+    X, query = np.column_stack([x, x**2]), [[0, N], [1.8, N]]
+    assert_allclose(MixtureImputer().fit(X).transform(query)[:, 1], [0, 3.24], atol=0.25)
+    flat = MixtureImputer(1, family="gaussian").fit(X).transform(query)[:, 1]
+    assert_allclose(flat, np.mean(x**2), atol=0.01)
+
+
+@pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
+def test_draws_keep_the_table_differ_from_each_other_and_repeat(make):
+    X = ampute(load("penguins")[0][::3], 0.2).astype({"island": "category"})
+    X.iloc[0] = None
+    model = make().fit(X)
+    tables = model.sample(X, n_imputations=3, random_state=1)
+    for table in tables:
+        assert table.notna().all(axis=None) and set(table["sex"]) == {"male", "female"}
+        pd.testing.assert_frame_equal(table.mask(X.isna()), X)
+    assert len({table["body_mass_g"].iloc[0] for table in tables}) == 3
+    again = model.set_params(n_jobs=1).sample(X, n_imputations=3, random_state=1)
+    assert all(a.equals(b) for a, b in zip(tables, again, strict=True))
+    assert model.sample(pl.from_pandas(X), 1)[0].schema == pl.from_pandas(X).schema
+
+
+def test_draws_have_the_right_noise_and_unclipped_tails():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=500)
+    X = np.column_stack([x, x + 0.5 * rng.normal(size=500)])
+    queries = np.tile([[1.0, N], [x.max(), N]], (2000, 1))
+    drawn = np.array(MixtureImputer().fit(X).sample(queries, 10))[:, :, 1]
+    assert drawn[:, ::2].mean() == pytest.approx(1, abs=0.1)
+    assert drawn[:, ::2].std() == pytest.approx(0.5, abs=0.05)
+    assert drawn.max() > X[:, 1].max()
+
+
+def test_draws_carry_the_doubt_about_the_parameters():
+    X = np.random.default_rng(0).normal(size=(25, 1))
+    drawn = np.array(MixtureImputer().fit(X).sample(np.full((4000, 1), N), 60))
+    standard_error = X.std() / np.sqrt(25)
+    assert 0.7 * standard_error < drawn.mean(axis=(1, 2)).std() < 1.5 * standard_error
+
+
+def test_drawn_labels_keep_their_effect():
+    X, species = load("penguins")
+    X = X.assign(species=species).dropna()
+
+    def effect(table):
+        design = pd.get_dummies(table[["flipper_length_mm", "sex", "species"]]).drop(
+            columns="sex_female"
+        )
+        return np.linalg.lstsq(design.astype(float), table["body_mass_g"])[0][1]
+
+    effects = []
+    for seed in range(3):
+        damaged = ampute(X, 0.4, columns=["sex"], random_state=seed)
+        effects += map(effect, MixtureImputer(1).fit(damaged).sample(damaged, 4, seed))
+    assert np.mean(effects) == pytest.approx(effect(X), rel=0.08)
+
+
+def test_sampling_awkward_tables():
+    for X in ([[1.0, 2.0], [1.0, N]], [[1.0, N], [2.0, 3.0], [N, 4.0]], [[1.0, 2.0], [3.0, 4.0]]):
+        for table in MixtureImputer().fit(X).sample(X, 2):
+            assert np.isfinite(table).all()
+            assert_array_equal(table[~np.isnan(X)], np.array(X)[~np.isnan(X)])
+    with pytest.raises(ValueError, match="n_imputations"):
+        MixtureImputer().fit(X).sample(X, 0)
