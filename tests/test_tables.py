@@ -200,6 +200,11 @@ def test_real_labels_are_accepted(cells):
     assert nearest().fit_transform(X)["v"].iloc[-1] in cells
 
 
+def test_a_minus_sign_stays_a_label_in_a_row_of_its_own():
+    model = nearest().fit(pd.DataFrame({"key": KEY, "test": list("+++---")}))
+    assert model.transform(pd.DataFrame({"key": [N], "test": ["-"]}))["key"][0] >= 5
+
+
 def test_a_wrong_separator_is_named():
     with pytest.raises(ValueError, match="'a;b'.*sep="):
         nearest().fit(pd.read_csv(StringIO("a;b\n1;x\n;y\n")))

@@ -41,7 +41,7 @@ from mdmissing.foundations.checks import (
     check_verbose,
     encode_labels,
 )
-from ..foundations.threads import count_threads
+from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/2_ecoc/11_classifier.ipynb #ea80b880
 MAX_CLASSES = 1000
@@ -142,7 +142,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     random_state : int, RandomState or None, default=None
         Seeds the random and searched codes, and learners that have no seed of their own.
     n_jobs : int, default=None
-        How many learners are fitted at once, on joblib's active backend.
+        How many learners are fitted at once, on joblib's active backend. Each gets one BLAS
+        thread, since the many small products of a fit are slower on several.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -240,7 +241,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         given = None if sample_weight is None else weights
         bank = LearnerBank(self._learner(), X, ranks[y], given, splits, seed, self.n_jobs)
-        with _column_counter(n_columns, bool(self.verbose)) as report:
+        with single_blas_thread(), _column_counter(n_columns, bool(self.verbose)) as report:
             if self._name == "matrix":
                 code, start = check_code(self.code, classes.tolist()), None
             else:

@@ -158,7 +158,7 @@ def _check_same_kind(coder: NumberCoder | LabelCoder, column: Column) -> None:
         return
     if isinstance(coder, LabelCoder):
         if not coder.declared:
-            check_markers(column)
+            check_markers(column, coder.levels.tolist())
         assert column.levels is not None
         was, now = ({isinstance(v, str) for v in c.tolist()} for c in (coder.levels, column.levels))
         if coder.width and not was & now:

@@ -21,7 +21,7 @@ from .checks import check_flag, check_verbose
 from .columns import Column
 from .encoding import Encoding, LabelCoder, Layout
 from .tables import Table, find_columns, open_table
-from .threads import count_threads, single_blas_thread
+from .threads import count_threads, progress, single_blas_thread
 
 MAX_WIDTH = 2000
 
@@ -34,7 +34,9 @@ class Core(Protocol):
         ...
 
 # %% ../../nbs/0_foundations/08_imputer.ipynb #55b9ff15
-def fill_matrix(core: Core | None, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
+def fill_matrix(
+    core: Core | None, Z: np.ndarray, n_jobs: int | None, label: str | None = None
+) -> np.ndarray:
     """Fill an encoded matrix with `core`."""
     gaps = np.isnan(Z)
     filled = np.where(gaps, 0.0, Z)
@@ -42,7 +44,7 @@ def fill_matrix(core: Core | None, Z: np.ndarray, n_jobs: int | None) -> np.ndar
     if core is not None:
         step = 2_000_000 // Z.shape[1]
         with single_blas_thread():
-            for start in range(0, len(rows), step):
+            for start in progress(range(0, len(rows), step), label):
                 chunk = rows[start : start + step]
                 filled[chunk] = core.fill(Z[chunk], n_jobs)
     return filled
@@ -165,7 +167,8 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """Return a copy of `X` with its gaps filled: the same kind of table, with its dtypes."""
         table, columns = self._read(X)
-        filled = fill_matrix(self.core_, self.encoding_.encode(columns), self.n_jobs)
+        Z = self.encoding_.encode(columns)
+        filled = fill_matrix(self.core_, Z, self.n_jobs, self._label("filling"))
         return self._write(table, columns, filled, self.add_indicator)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -8,6 +8,7 @@ __all__ = ['number_advice', 'texts_of', 'check_markers', 'check_text', 'check_to
 # %% ../../nbs/0_foundations/05_text.ipynb #267d4469
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -62,11 +63,12 @@ def _way_out(column: Column) -> str:
     return f"If these are labels, declare them with categorical=[{column.name!r}]."
 
 
-def check_markers(column: Column) -> None:
-    """Refuse a label that looks like a typed gap."""
+def check_markers(column: Column, known: Iterable[object] = ()) -> None:
+    """Refuse a label that looks like a typed gap. `known` are the labels seen before."""
     texts = texts_of(column)
+    has_signs = "+" in texts or "+" in known
     for text in texts:
-        if text.lower() in _MARKERS and not (text == "-" and "+" in texts):
+        if text.lower() in _MARKERS and not (text == "-" and has_signs):
             raise ValueError(
                 f"Column {column.name!r} holds {text!r}, which usually marks a gap. List it in "
                 f"the reader's `na_values`, as in pd.read_csv(..., na_values=[{text!r}], "

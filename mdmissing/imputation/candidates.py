@@ -57,7 +57,7 @@ class Candidates:
         self.compressed = Average.fit(squeezed, starter, "student", sizes, rng, n_jobs)
 
         joint = self._mixture_fills(Z, n_jobs)
-        self.local = make_donors(Z, np.mean(joint, axis=0), layout, 15, rng, n_jobs, 8000)
+        self.local = make_donors(Z, np.mean(joint, axis=0), layout, 15, rng, n_jobs)
         table = np.mean([*joint, self.local.fill(Z, n_jobs)], axis=0)
         tasks = make_tasks(table, layout)
         self.kernel = Regressions(KernelRidge, Z, self.compression.pair(table), tasks, rng, n_jobs)

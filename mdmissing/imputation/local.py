@@ -17,7 +17,7 @@ from ..foundations.imputer import Core
 from ..foundations.threads import count_threads, map_threads, progress
 from .joint import JointCore, JointImputer, start_row, start_values
 from .local_published import PublishedLocal, Rule
-from .neighbors import EXACT_ROWS, NeighborIndex, partition
+from .neighbors import NeighborIndex, partition
 
 MAX_PUBLISHED_ROWS = 20_000
 
@@ -99,11 +99,10 @@ def make_donors(
     k: int,
     rng: np.random.Generator,
     n_jobs: int | None,
-    exact_rows: int = EXACT_ROWS,
 ) -> Donors:
     """Offer the observed cells of `Z`, whose current completion is `table`."""
     observed = np.ascontiguousarray(~np.isnan(Z[:, layout.starts]).T)
-    return Donors(table, observed, layout, k, partition(table, rng, n_jobs, exact_rows))
+    return Donors(table, observed, layout, k, partition(table, rng, n_jobs))
 
 # %% ../../nbs/1_imputation/04_local.ipynb #5c2cd350
 class LocalImputer(JointImputer):

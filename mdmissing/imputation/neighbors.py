@@ -161,9 +161,9 @@ def k_means(
 
 
 def partition(
-    points: np.ndarray, rng: np.random.Generator, n_jobs: int | None, exact_rows: int = EXACT_ROWS
+    points: np.ndarray, rng: np.random.Generator, n_jobs: int | None
 ) -> np.ndarray | None:
     """Return the `cells` for a `NeighborIndex`: none for a table that can be searched whole."""
-    if len(points) <= exact_rows:
+    if len(points) <= EXACT_ROWS:
         return None
     return k_means(points, min(len(points) // 320, 3000), rng, n_jobs)
