@@ -196,6 +196,13 @@ def test_levels_match_by_label(make):
     assert_allclose(filled["size"], [20.5, 0.5, 10.5], atol=3)
 
 
+@pytest.mark.parametrize("names", [pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]), [N, 2.0]])
+def test_columns_may_have_any_names(make, names):
+    X = pd.DataFrame([[1, 2], [2, N], [3, 6]], columns=names)
+    filled = make().fit_transform(X)
+    assert filled.columns.equals(X.columns) and filled.notna().all(axis=None)
+
+
 def test_indicators_names_and_set_output(make):
     X = pd.DataFrame({"a": [1, 2, N, 4], "b": [2.0, 4, 6, 8]})
     model = make(add_indicator=True).set_output(transform="pandas").fit(X)

@@ -121,6 +121,57 @@ def test_dates_are_filled_with_whole_days():
     assert filled in pd.to_datetime(["2020-01-02", "2020-01-03"])
 
 
+def between(low, high, **options):
+    """Return the fill for a row halfway between two others."""
+    X = pd.DataFrame({"key": [0, 1, 0.5], "v": pd.Series([low, high, None], **options)})
+    return AdaptedImputer(KNNImputer()).fit_transform(X)["v"][2]
+
+
+def test_periods_and_times_of_day_are_points_in_time():
+    months = pd.Period("2020-01"), pd.Period("2020-11")
+    assert between(*months, dtype="period[M]") == pd.Period("2020-06")
+    assert between(dt.time(8), dt.time(11)) == dt.time(9, 30)
+
+
+def test_midnights_stay_midnights_across_summer_time():
+    days = pd.to_datetime(["2020-03-20", "2020-04-09", "2020-03-30"])
+    winter, summer, middle = days.tz_localize("Europe/Berlin")
+    assert between(winter, summer) == middle
+    model = nearest().fit(pd.DataFrame({"key": [0, 1], "v": [winter, summer]}))
+    assert model.transform(pd.DataFrame([{"key": 1, "v": pd.NaT}]))["v"][0] == summer
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("values, expected", [([0, 4], 2), ([0.0, 0.5], 0.25)])
+def test_rounding_follows_the_column_at_fit(frame, values, expected):
+    model = AdaptedImputer(KNNImputer()).fit(frame({"key": [0, 1], "v": values}))
+    for cells in ([None], [None, 0], [None, 0.5]):
+        column = pd.array(cells) if frame is pd.DataFrame else cells
+        filled = model.transform(frame({"key": [0.5] * len(cells), "v": column}))
+        assert list(filled["v"]) == [expected, *cells[1:]]
+
+
+def test_a_column_of_integers_at_fit_gets_whole_numbers_later():
+    model = AdaptedImputer(KNNImputer()).fit(pd.DataFrame({"key": [0, 1, 2], "v": [0, 1, 4]}))
+    assert model.transform(pd.DataFrame({"key": [1, 1], "v": [N, 3]}))["v"].tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("low, high", [(1.5, 2.5), (1, 2), (True, False), (day(1), day(9))])
+def test_blank_text_among_other_objects_is_a_gap(low, high):
+    X = pd.DataFrame({"key": KEY, "v": [low, "", low, high, high, " "]})
+    model = nearest().fit(X)
+    assert model.transform(X)["v"].tolist() == [low] * 3 + [high] * 3
+    assert model.transform(pd.DataFrame([{"key": 5, "v": ""}]))["v"].tolist() == [high]
+
+
+def test_tables_that_are_not_frames_or_repeat_a_name_are_explained():
+    for X in ({"a": [1, 2]}, [{"a": 1}], pl.LazyFrame({"a": [1, 2]})):
+        with pytest.raises(TypeError, match="pd.DataFrame"):
+            nearest().fit(X)
+    with pytest.raises(ValueError, match="more than one column named 'a'"):
+        nearest().fit(pd.DataFrame([[1, 2]], columns=["a", "a"]))
+
+
 def test_arrays_of_every_kind():
     words = np.array([[0, "a"], [0.1, None], [5, "b"], [None, "b"]], dtype=object)
     assert nearest().fit_transform(words).tolist() == [[0, "a"], [0.1, "a"], [5, "b"], [5, "b"]]
@@ -166,6 +217,9 @@ def test_a_row_of_totals_is_named():
         (["1,234.5", "12.0", "7"], "'1,234.5'.*thousands"),
         (["1\u00a0234,5", "12,0", "7"], "decimal"),
         (["$5", "$7.50"], r"'\$5'"),
+        (["USD 5.50", "USD 7"], "'USD 5.50'"),
+        (["2010-04", "2010-05"], "parse_dates"),
+        (["3:03", "14:20"], "parse_dates"),
         (["12%", "15%"], "'12%'"),
         (["−3.5", "2"], "'−3.5'"),
         (["<0.1", "2", "3"], "'<0.1'"),
@@ -191,6 +245,7 @@ def test_text_that_is_not_labels_is_refused_unless_declared(cells, message):
         ["18-25", "26-40", "over 40"],
         ["1st", "2nd", "3rd"],
         ["+", "-", "+"],
+        ["Nan", "Ann", "Bo"],
         ["A1", "B2", "7"],
         [str(1000 + i) for i in range(60)] + [f"PC {i}" for i in range(15)],
     ],

@@ -29,7 +29,8 @@ class NumberCoder:
 
     def __init__(self, column: Column) -> None:
         seen = column.values[~column.missing]
-        self.kind, self.timezone, self.dates_only = column.kind, column.timezone, column.dates_only
+        self.kind, self.timezone, self.held = column.kind, column.timezone, column.held
+        self.has_fractions = bool(np.any(seen % 1))
         self.lowest, self.highest = seen.min(), seen.max()
         self.width = int(self.highest > self.lowest)
         self.mean, self.scale, self.step = self.lowest, 1.0, 1e-9
@@ -42,24 +43,38 @@ class NumberCoder:
         if self.kind != "number":
             steps = [step for step in (86400, 1, 1e-3) if _are_multiples(seen - seen[0], step)]
             self.step = max(steps, default=self.step)
+        self.at_midnight = False  # In a zone with summer time, days are not equally long.
+        if self.kind == "time" and self.timezone is not None:
+            local = self._moments(seen).dt.tz_localize(None)
+            self.at_midnight = bool((local == local.dt.normalize()).all())
+
+    def _moments(self, seconds: np.ndarray) -> pd.Series:
+        moments = pd.Series(np.rint(seconds * 1e6).astype("int64").astype("datetime64[us]"))
+        return moments.dt.tz_localize("UTC").dt.tz_convert(self.timezone)
 
     def encode(self, column: Column) -> np.ndarray:
         z = (column.values - self.mean) / self.scale
         return np.clip(z, -1e6, 1e6)[:, None][:, : self.width]
 
-    def decode(self, block: np.ndarray, clip: bool = True) -> pd.Series:
+    def decode(self, block: np.ndarray, clip: bool = True, held: str = "") -> pd.Series:
+        """Return the fills for a column whose cells are now of the sort `held`."""
         values = self.mean + self.scale * block.sum(axis=1)
         if clip:
             values = np.clip(values, self.lowest, self.highest)
         if self.kind == "number":
-            return pd.Series(values)
+            whole = self.held == "integer" or (held == "integer" and not self.has_fractions)
+            return pd.Series(np.rint(values) if whole else values)
         seconds = self.lowest + self.step * np.rint((values - self.lowest) / self.step)
+        if self.held == "time":
+            return self._moments(seconds).dt.time
         if self.kind == "duration":
             return pd.Series(pd.to_timedelta(seconds, unit="s"))
-        moments = pd.Series(np.rint(seconds * 1e6).astype("int64").astype("datetime64[us]"))
-        if self.dates_only:
-            return moments.dt.date
-        return moments.dt.tz_localize("UTC").dt.tz_convert(self.timezone)
+        moments = self._moments(seconds)
+        if self.at_midnight:
+            days = moments.dt.tz_localize(None).dt.round("D")
+            summer = np.ones(len(days), bool)
+            return days.dt.tz_localize(self.timezone, ambiguous=summer, nonexistent="shift_forward")
+        return moments.dt.date if self.held == "date" else moments
 
 
 def _are_multiples(values: np.ndarray, step: float) -> bool:

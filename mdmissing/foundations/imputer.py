@@ -87,7 +87,7 @@ def _check_same_names(fitted: list[Hashable], names: list[Hashable]) -> None:
     same_set = set(map(repr, fitted)) == set(map(repr, names))
     if same_set or not all(isinstance(name, str) for name in [*fitted, *names]):
         for position, (then, now) in enumerate(zip(fitted, names, strict=False)):
-            if then != now:
+            if then != now and str(then) != str(now):  # A NaN differs from itself.
                 raise ValueError(
                     "The feature names should match those that were passed during fit.\n"
                     "Feature names must be in the same order as they were in fit.\n"
@@ -215,7 +215,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             if isinstance(coder, LabelCoder):
                 fills[position] = rows, coder.decode(block, rng)
             elif coder is not None:
-                fills[position] = rows, coder.decode(block, clip=rng is None)
+                fills[position] = rows, coder.decode(block, rng is None, columns[position].held)
             elif self.fill_empty is not None:
                 fills[position] = rows, pd.Series([self.fill_empty] * len(rows))
         flags = None

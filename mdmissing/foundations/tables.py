@@ -6,6 +6,7 @@
 __all__ = ['Fills', 'Table', 'ArrayTable', 'PolarsTable', 'open_table', 'find_columns']
 
 # %% ../../nbs/0_foundations/06_tables.ipynb #1f6fb3bd
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -14,7 +15,14 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from .columns import Column, kind_of, read_column, whole_numbers, write_column
+from mdmissing.foundations.columns import (
+    Column,
+    are_whole,
+    kind_of,
+    read_column,
+    whole_numbers,
+    write_column,
+)
 
 Fills = Mapping[int, tuple[np.ndarray, pd.Series]]  # By column position: rows, and their values.
 
@@ -73,7 +81,7 @@ def _polars_cells(column: Any, values: pd.Series) -> Any:
     """Turn fills into a polars series that `column`'s dtype can hold."""
     import polars as pl
 
-    if column.dtype.is_integer() and values.dtype.kind == "f":
+    if column.dtype.is_integer() and values.dtype.kind == "f" and are_whole(values):
         dtype = column.clear().to_numpy().dtype
         return pl.Series(whole_numbers(values.to_numpy(), dtype))
     if values.dtype.kind in "fm":
@@ -115,7 +123,9 @@ class PolarsTable(Table):
             ):
                 columns[position] = cells.alias(column.name)
                 continue
-            if dtype == pl.Enum:
+            if dtype.is_integer() and cells.dtype.is_float():
+                dtype = cells.dtype
+            elif dtype == pl.Enum:
                 dtype = pl.Enum(list(dict.fromkeys([*dtype.categories, *cells])))
             order = np.arange(self.n_rows)
             order[rows] = self.n_rows + np.arange(len(rows))
@@ -125,6 +135,9 @@ class PolarsTable(Table):
 # %% ../../nbs/0_foundations/06_tables.ipynb #fd8fb2e3
 def open_table(X: Any) -> Table:
     """Wrap an array, a pandas frame or a polars frame."""
+    records = isinstance(X, list) and any(isinstance(row, Mapping) for row in X[:1])
+    if records or isinstance(X, Mapping) or type(X).__name__ == "LazyFrame":
+        raise TypeError("X must be a table in memory: pass pd.DataFrame(X), or collect() it.")
     if type(X).__module__.startswith("polars.") and type(X).__name__ == "DataFrame":
         table: Table = PolarsTable(X)
     else:
@@ -134,6 +147,8 @@ def open_table(X: Any) -> Table:
             f"X is empty: it has {table.n_rows} rows and {len(table.names)} columns. "
             "Pass a table with at least one of each."
         )
+    if repeated := [name for name, count in Counter(table.names).items() if count > 1]:
+        raise ValueError(f"X has more than one column named {repeated[0]!r}. Rename or drop one.")
     name = str(table.names[0])
     if len(table.names) == 1 and (set(name) & set(";\t|") or name.count(",") > 1):
         raise ValueError(

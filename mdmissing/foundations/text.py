@@ -16,15 +16,23 @@ from .columns import Column
 
 # %% ../../nbs/0_foundations/05_text.ipynb #45fbc6a8
 _PLAIN = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_DRESSED = re.compile(r"[-+−–(<>~≈'$€£¥₽\s]*[.,]?\d[\d.,'’_\s]*([eE][-+]?\d+)?[-%)$€£¥₽\s]*")
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,][^\d\s]{0,7})")
+_MONEY = r"[$€£¥₽]|USD|EUR|GBP|CHF|JPY|RUB"
+_DRESSED = re.compile(
+    rf"([-+−–(<>~≈'\s]|{_MONEY})*[.,]?\d[\d.,'’_\s]*([eE][-+]?\d+)?([-%)\s]|{_MONEY})*"
+)
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,+][^\d\s]{0,7})")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d)"
-    rf"|\d\d?[- ]{_MONTH}[-, ]+(\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}})([T, ]+\d\d?:\d\d.*)?",
+    rf"|\d\d?[- ]{_MONTH}[-, ]+(\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}})([T, ]+\d\d?:\d\d.*)?"
+    r"|\d{4}-(0[1-9]|1[0-2])|\d\d?:[0-5]\d(:[0-5]\d)?( ?[ap]m)?",
     re.IGNORECASE,
 )
 _MARKERS = {"?", "??", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null"}
+
+
+def _is_marker(text: str) -> bool:
+    return text.lower() in _MARKERS and text not in ("Nan", "Na")  # A name, and sodium.
 
 # %% ../../nbs/0_foundations/05_text.ipynb #fe10e6ea
 def _hold_numbers(texts: list[str]) -> bool:
@@ -68,7 +76,7 @@ def check_markers(column: Column, known: Iterable[object] = ()) -> None:
     texts = texts_of(column)
     has_signs = "+" in texts or "+" in known
     for text in texts:
-        if text.lower() in _MARKERS and not (text == "-" and has_signs):
+        if _is_marker(text) and not (text == "-" and has_signs):
             raise ValueError(
                 f"Column {column.name!r} holds {text!r}, which usually marks a gap. List it in "
                 f"the reader's `na_values`, as in pd.read_csv(..., na_values=[{text!r}], "
@@ -80,11 +88,11 @@ def check_text(column: Column) -> None:
     """Refuse undeclared text that is really numbers, dates or gaps."""
     if column.kind != "label" or column.declared:
         return
-    texts = [text for text in texts_of(column) if text.lower() not in _MARKERS][:2000]
+    texts = [text for text in texts_of(column) if not _is_marker(text)][:2000]
     dates = [text for text in texts if _DATE.fullmatch(text)]
     if dates and 2 * len(dates) >= len(texts):
         raise ValueError(
-            f"Column {column.name!r} holds dates as text, such as {dates[0]!r}. Convert it with "
+            f"Column {column.name!r} holds times as text, such as {dates[0]!r}. Convert it with "
             f"pd.to_datetime or the reader's `parse_dates`. {_way_out(column)}"
         )
     if _hold_numbers(texts):

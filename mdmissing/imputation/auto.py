@@ -185,4 +185,6 @@ class AutoImputer(SamplingImputer):
                 lines[position] |= zip(names, self.core_.weights[number], strict=True)
             del self._trials
         heads = ["kind", "missing", "error", "baseline_error", "skill", "predictable", *names]
-        self.report_ = pd.DataFrame(lines, pd.Index(table.names, name="column"), heads)
+        self.report_ = pd.DataFrame(
+            lines, pd.Index(table.names, name="column", tupleize_cols=False), heads
+        )
