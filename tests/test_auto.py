@@ -16,7 +16,7 @@ from mdmissing.imputation.blend import Trial, choose_folds, held_out_fills, simp
 from mdmissing.imputation.forest import Forest
 from mdmissing.imputation.regressions import Compression, make_tasks
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 

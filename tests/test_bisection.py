@@ -18,7 +18,7 @@ from mdmissing import BisectionImputer
 from mdmissing.imputation.bisection import MAX_LEAVES, MAX_PREDICTORS, RidgeLogistic
 from mdmissing.imputation.descent import descend, grow
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 

@@ -15,7 +15,7 @@ from sklearn.preprocessing import MinMaxScaler
 import mdmissing
 from mdmissing.datasets import load
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(

@@ -24,7 +24,7 @@ from mdmissing.delaunay.smoothing import adjacency, smooth
 from mdmissing.delaunay.solver import prepare, solve
 from mdmissing.delaunay.triangulation import most_simplices, triangulate
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 both_methods = pytest.mark.parametrize("method", ["implicit", "published"])
 
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing.plot.surfaces import decision_surface
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture

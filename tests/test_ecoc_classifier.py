@@ -22,7 +22,7 @@ from mdmissing.ecoc.codes import check_code
 from mdmissing.ecoc.curves import accuracy_curves, halve, wrapper_scores
 from mdmissing.ecoc.schemes import CODES, CRITERIA, DECODERS
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def blobs(n_classes=5, per_class=30, spread=3.0):

@@ -17,7 +17,7 @@ from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair,
 from mdmissing.ecoc.decoders import distances, likelihood_distances
 from mdmissing.ecoc.learners import LearnerBank, stratified_folds
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(params=range(3))

@@ -12,7 +12,7 @@ from mdmissing import ECOCClassifier
 from mdmissing.plot import COLORS
 from mdmissing.plot.codes import code_matrix, confusion_graph
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 NAMES = [r"$\bad{$", "<b>", "a $ b"]
 

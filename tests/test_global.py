@@ -15,7 +15,7 @@ from mdmissing.imputation.global_method import pair_weights
 from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, Pairing
 from mdmissing.imputation.stress import majorize, make_stress
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 

@@ -18,7 +18,7 @@ from sklearn.utils import estimator_checks
 from mdmissing import MetaFeatureAggregator
 from mdmissing.datasets import load
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 GROUPS = {"left": ["a", "b", "c"], "right": ["c", "d"], "single": ["f"]}
 

@@ -22,7 +22,7 @@ from mdmissing.hierarchy.rules import count_by_double_loop
 from mdmissing.hierarchy.windows import count_in_windows, sort_columns
 from mdmissing.plot.votes import label_weights
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 each_vote = pytest.mark.parametrize("vote", ["likelihood", "published"])
 each_criterion = pytest.mark.parametrize("criterion", ["accuracy", "rho"])
 

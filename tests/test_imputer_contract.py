@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import mdmissing
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 

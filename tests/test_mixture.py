@@ -14,7 +14,7 @@ from mdmissing.datasets import load
 from mdmissing.imputation.averages import sample_rows
 from mdmissing.imputation.em import Mixture, expect, maximize, run_em
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 

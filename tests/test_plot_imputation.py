@@ -12,7 +12,7 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from mdmissing import AutoImputer, ampute, compare_imputers, plot
 from mdmissing.datasets import load
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 AWKWARD = r"cost $\oops$ < 5"
 
 

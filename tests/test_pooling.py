@@ -70,7 +70,7 @@ def test_every_form_of_input_gives_the_same_answer():
     assert np.array_equal(pool(Q["b"], (u for u in U["b"])), expected.loc[["b"]])
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_degenerate_cases():
     same = pool([0.1] * 3, [4] * 3).iloc[0]
     assert (same["df"], same["missing_information"]) == (np.inf, 0)

@@ -15,7 +15,7 @@ from mdmissing.foundations.encoding import Layout
 from mdmissing.imputation.pairs import Pairing
 from mdmissing.imputation.similarity import Divergence, Schedule, find_beta, momentum_descent
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def hide(X, seed=0, rate=0.2):

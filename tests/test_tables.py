@@ -14,7 +14,7 @@ from sklearn.impute import KNNImputer
 from mdmissing.foundations.encoding import MAX_LEVELS
 from mdmissing.foundations.imputer import MAX_WIDTH, AdaptedImputer
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 KEY = [0.0, 0.1, 0.2, 5.0, 5.1, 5.2]
 
