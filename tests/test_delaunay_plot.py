@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
@@ -40,7 +39,7 @@ def test_the_regions_take_the_colour_of_their_rows_and_no_style_changes(table):
 def test_names_stay_text_and_reach_a_pipeline(table, frame):
     X = frame({r"$\frac$": table[0][:, 0], "a < b": table[0][:, 1]})
     y = np.where(table[1], "_hidden", r"$\oops$")
-    scale = make_column_transformer((StandardScaler(), list(X.columns)))
+    scale = StandardScaler()  # It warns, and so fails the test, if it gets no names.
     ax = decision_surface(make_pipeline(scale, GaussianNB()).fit(X, y), X, y, resolution=20)
     ax.figure.canvas.draw()
     assert (ax.get_xlabel(), ax.get_ylabel()) == (r"\$\frac\$", "a < b")

@@ -95,7 +95,7 @@ def test_a_mixture_follows_a_curve_that_one_gaussian_cannot():
 @pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
 def test_draws_keep_the_table_differ_from_each_other_and_repeat(make):
     X = ampute(load("penguins")[0][::3], 0.2).astype({"island": "category"})
-    X.iloc[0] = None
+    X = X.mask(np.broadcast_to(np.arange(len(X))[:, None] == 0, X.shape))
     model = make().fit(X)
     tables = model.sample(X, n_imputations=3, random_state=1)
     for table in tables:

@@ -6,6 +6,7 @@
 __all__ = ['fill_partitions']
 
 # %% ../../nbs/0_foundations/17_dask.ipynb #567d1b31
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -35,11 +36,10 @@ def fill_partitions(imputer: TableImputer, X: Any) -> Any:
         Nothing is read until it is computed or written.
     """
     import dask.dataframe as dd
-    from dask import delayed
 
     if not isinstance(X, dd.DataFrame):
         raise TypeError(f"X must be a Dask data frame, got {type(X).__name__}. Use transform.")
     if not isinstance(imputer, TableImputer) or not hasattr(imputer, "encoding_"):
         raise TypeError(f"imputer must be a fitted imputer from mdmissing, got {imputer!r}.")
     meta = _fill_partition(dd.utils.make_meta(X), imputer)
-    return X.map_partitions(_fill_partition, delayed(imputer), meta=meta)
+    return X.map_partitions(partial(_fill_partition, imputer=imputer), meta=meta)

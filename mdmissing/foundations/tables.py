@@ -136,7 +136,7 @@ class PolarsTable(Table):
 def open_table(X: Any) -> Table:
     """Wrap an array, a pandas frame or a polars frame."""
     records = isinstance(X, list) and any(isinstance(row, Mapping) for row in X[:1])
-    if records or isinstance(X, Mapping) or type(X).__name__ == "LazyFrame":
+    if records or type(X).__name__ in ("dict", "LazyFrame"):
         raise TypeError("X must be a table in memory: pass pd.DataFrame(X), or collect() it.")
     if type(X).__module__.startswith("polars.") and type(X).__name__ == "DataFrame":
         table: Table = PolarsTable(X)
