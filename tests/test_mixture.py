@@ -95,12 +95,12 @@ def test_a_mixture_follows_a_curve_that_one_gaussian_cannot():
 @pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
 def test_draws_keep_the_table_differ_from_each_other_and_repeat(make):
     X = ampute(load("penguins")[0][::3], 0.2).astype({"island": "category"})
-    X = X.mask(np.broadcast_to(np.arange(len(X))[:, None] == 0, X.shape))
+    X.iloc[0] = None
     model = make().fit(X)
     tables = model.sample(X, n_imputations=3, random_state=1)
     for table in tables:
         assert table.notna().all(axis=None) and set(table["sex"]) == {"male", "female"}
-        pd.testing.assert_frame_equal(table.mask(X.isna()), X)
+        assert table.mask(X.isna()).equals(X)
     assert len({table["body_mass_g"].iloc[0] for table in tables}) == 3
     again = model.set_params(n_jobs=1).sample(X, n_imputations=3, random_state=1)
     assert all(a.equals(b) for a, b in zip(tables, again, strict=True))
