@@ -82,6 +82,11 @@ COMMON_PARAMETERS = """categorical : list of str or int, default=None
         Show progress bars."""
 
 
+def _header(table: Table) -> Any:
+    """Return the table's columns in a form that every version of scikit-learn reads."""
+    return pd.DataFrame(columns=table.names) if table.has_names else table.data
+
+
 def _check_same_names(fitted: list[Hashable], names: list[Hashable]) -> None:
     """Name the first column that differs; scikit-learn does so only for unknown text names."""
     same_set = set(map(repr, fitted)) == set(map(repr, names))
@@ -143,7 +148,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             raise TypeError(f"fill_empty must be a single value, got {self.fill_empty!r}.")
         rng = make_generator(self.random_state)
         table = open_table(X)
-        validate_data(self, table.data, skip_check_array=True)
+        validate_data(self, _header(table), skip_check_array=True)
         columns = table.read(find_columns(table, self.categorical, "categorical"))
         encoding = Encoding(columns)
         if encoding.width > MAX_WIDTH:
@@ -182,7 +187,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         table = open_table(X)
         if self._names is not None and table.has_names:
             _check_same_names(self._names, table.names)
-        validate_data(self, table.data, skip_check_array=True, reset=False)
+        validate_data(self, _header(table), skip_check_array=True, reset=False)
         columns = table.read(self.encoding_.label_positions)
         self._warn_of_empty(columns)
         return table, columns
