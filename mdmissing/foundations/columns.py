@@ -63,7 +63,7 @@ def _without_blanks(series: pd.Series) -> pd.Series:
 
 
 def _held(series: pd.Series) -> str:
-    return "integer" if series.dtype.kind in "iu" else infer_dtype(_without_blanks(series).dropna())
+    return "integer" if series.dtype.kind in "iu" else infer_dtype(series.dropna())
 
 
 def kind_of(series: pd.Series) -> str:
@@ -73,12 +73,12 @@ def kind_of(series: pd.Series) -> str:
     if series.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: split column {series.name!r} in two.")
     if series.dtype == object or str(series.dtype).startswith(("decimal", "period")):
-        return _OBJECT_KINDS.get(_held(series), "label")
+        return _OBJECT_KINDS.get(_held(_without_blanks(series)), "label")
     return _DTYPE_KINDS.get(series.dtype.kind, "label")
 
 
 def _timezone(series: pd.Series) -> tzinfo | None:
-    observed = _without_blanks(series).dropna()
+    observed = series.dropna()
     return getattr(observed.iloc[0], "tzinfo", None) if len(observed) else None
 
 
@@ -164,12 +164,12 @@ def are_whole(fills: pd.Series) -> bool:
 
 
 def _as_numbers_of(series: pd.Series, fills: pd.Series) -> pd.Series:
-    if _held(series) == "integer" and not are_whole(fills):
+    held = _held(series)
+    if held == "integer" and not are_whole(fills):
         return fills
     if series.dtype.kind in "iu":
         dtype = getattr(series.dtype, "numpy_dtype", series.dtype)
         return pd.Series(whole_numbers(fills.to_numpy(), dtype))
-    held = _held(series)
     if held == "integer":
         return pd.Series([round(value) for value in fills], dtype=object)
     if held == "decimal":

@@ -22,7 +22,7 @@ from .stress import Stress, majorize, make_stress, minimize_stress
 def pair_weights(pairs: Pairs) -> np.ndarray:
     """Return the default's weights. A row that overlaps none of its partners gets zeros."""
     usable = pairs.overlap > 0
-    s = usable * np.sqrt(pairs.partial / np.maximum(pairs.overlap, 1e-9))
+    s = usable * np.sqrt(pairs.estimated_squares())
     typical = s.sum(axis=1, keepdims=True) / np.maximum(usable.sum(axis=1, keepdims=True), 1)
     weights = pairs.overlap**4 / (s + 0.1 * typical + 1e-6) ** 3
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)

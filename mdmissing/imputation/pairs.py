@@ -81,6 +81,10 @@ class Pairs:
     fixed: np.ndarray | None = None
     n_jobs: int | None = None
 
+    def estimated_squares(self) -> np.ndarray:
+        """Return the squared partial distances, scaled up to all the columns."""
+        return self.partial / np.maximum(self.overlap, 1e-9)
+
     def _in_parts(self, function: Callable[[slice], Any], rows: np.ndarray) -> list[Any]:
         n_parts = int(np.clip(self.partners.size * rows.shape[1] // 2_000_000, 1, 4))
         return map_blocks(function, len(rows), self.n_jobs, -(-len(rows) // n_parts))
