@@ -45,7 +45,7 @@ bench: $(WITH)data+dask+bench ## Run the benchmarks; ARGS go to the runner
 	$(RUN) benchmarks $(ARGS)
 
 export: $(DEV) ## Write the modules in mdmissing/ from the notebooks
-	@$(RUN) tools.notebook export $(wildcard nbs/*.ipynb nbs/*/*.ipynb)
+	@$(RUN) tools.notebook export $(wildcard nbs/*.ipynb nbs/*/*.ipynb nbs/*/*/*.ipynb)
 
 lint: $(DEV) ## Check style, format and types
 	$(RUN) ruff check .

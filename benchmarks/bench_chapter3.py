@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from mdmissing.imputation.experiments import SETTINGS, contestants, sweep
+from experiments.imputation import SETTINGS, contestants, sweep
 
 from .suite import geometric_mean, suite_table
 

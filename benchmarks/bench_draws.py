@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from mdmissing.evaluation.comparison import energy_distance
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from sklearn.utils.parallel import Parallel, delayed
 
 from mdmissing import AutoImputer, MixtureImputer, ampute, pool
-from mdmissing.foundations.comparison import energy_distance
 
 from .suite import SEEDS, SUITE, geometric_mean, suite_table
 

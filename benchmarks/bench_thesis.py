@@ -4,11 +4,11 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
+from mdmissing.mixtures.em import fit_gaussian
+from mdmissing.tables.imputer import TableImputer
 from sklearn.impute import KNNImputer
 
 from mdmissing import BisectionImputer, GlobalImputer, LocalImputer, SNEImputer
-from mdmissing.foundations.imputer import TableImputer
-from mdmissing.imputation.em import fit_gaussian
 
 from .suite import by_table, geometric_mean, score
 

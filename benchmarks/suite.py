@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from mdmissing.tables.encoding import Layout
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -13,7 +14,6 @@ from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 
 from mdmissing import compare_imputers
 from mdmissing.datasets import load
-from mdmissing.foundations.encoding import Layout
 from mdmissing.foundations.threads import count_threads
 from mdmissing.imputation.joint import JointCore, JointImputer
 

@@ -10,18 +10,18 @@ if TYPE_CHECKING:
     from . import datasets, plot
     from .delaunay.classifier import DelaunayClassifier
     from .ecoc.classifier import ECOCClassifier
-    from .foundations.amputation import ampute
-    from .foundations.comparison import compare_imputers
-    from .foundations.partitions import fill_partitions
-    from .foundations.pooling import pool
+    from .evaluation.amputation import ampute
+    from .evaluation.comparison import compare_imputers
+    from .tables.partitions import fill_partitions
+    from .inference.pooling import pool
     from .hierarchy.aggregation import MetaFeatureAggregator
     from .hierarchy.classifier import HierarchyClassifier
     from .hierarchy.voting import ProximityVoteClassifier
-    from .imputation.auto import AutoImputer
+    from .auto.estimator import AutoImputer
     from .imputation.bisection import BisectionImputer
     from .imputation.global_method import GlobalImputer
     from .imputation.local import LocalImputer
-    from .imputation.mixture import MixtureImputer
+    from .auto.mixture import MixtureImputer
     from .imputation.sne import SNEImputer
 
 __version__ = version("mdmissing")
@@ -47,7 +47,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AutoImputer": "imputation.auto",
+    "AutoImputer": "auto.estimator",
     "BisectionImputer": "imputation.bisection",
     "DelaunayClassifier": "delaunay.classifier",
     "ECOCClassifier": "ecoc.classifier",
@@ -55,13 +55,13 @@ _HOMES = {
     "HierarchyClassifier": "hierarchy.classifier",
     "LocalImputer": "imputation.local",
     "MetaFeatureAggregator": "hierarchy.aggregation",
-    "MixtureImputer": "imputation.mixture",
+    "MixtureImputer": "auto.mixture",
     "ProximityVoteClassifier": "hierarchy.voting",
     "SNEImputer": "imputation.sne",
-    "ampute": "foundations.amputation",
-    "compare_imputers": "foundations.comparison",
-    "fill_partitions": "foundations.partitions",
-    "pool": "foundations.pooling",
+    "ampute": "evaluation.amputation",
+    "compare_imputers": "evaluation.comparison",
+    "fill_partitions": "tables.partitions",
+    "pool": "inference.pooling",
 }
 
 

@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from mdmissing.auto.blend import Trial, choose_folds, held_out_fills, simplex_weights
+from mdmissing.auto.forest import Forest
+from mdmissing.auto.regressions import Compression, make_tasks
+from mdmissing.tables.encoding import Layout
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator
@@ -11,10 +15,6 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import AutoImputer, BisectionImputer, ampute
 from mdmissing.datasets import make_clusters
-from mdmissing.foundations.encoding import Layout
-from mdmissing.imputation.blend import Trial, choose_folds, held_out_fills, simplex_weights
-from mdmissing.imputation.forest import Forest
-from mdmissing.imputation.regressions import Compression, make_tasks
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from mdmissing.evaluation.comparison import energy_distance
+from mdmissing.tables.imputer import AdaptedImputer
 from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.dummy import DummyClassifier
@@ -14,8 +16,6 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import LocalImputer, compare_imputers
 from mdmissing.datasets import load
-from mdmissing.foundations.comparison import energy_distance
-from mdmissing.foundations.imputer import AdaptedImputer
 
 
 def scores(*arguments, **options):

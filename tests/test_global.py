@@ -5,12 +5,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from mdmissing.tables.encoding import Encoding, Layout
+from mdmissing.tables.frames import open_table
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime, minimize, minimize_scalar
 
 from mdmissing import GlobalImputer, SNEImputer
-from mdmissing.foundations.encoding import Encoding, Layout
-from mdmissing.foundations.tables import open_table
 from mdmissing.imputation.global_method import pair_weights
 from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, Pairing
 from mdmissing.imputation.stress import majorize, make_stress
@@ -168,7 +168,7 @@ class TestBothPairMethods:
         truth = rng.normal(size=(4000, 2)) @ rng.normal(size=(2, 8))
         X = np.where(rng.random(truth.shape) < 0.2, N, truth)
         exact = make().fit(X[:3500]).transform(X) - truth
-        monkeypatch.setattr("mdmissing.imputation.neighbors.EXACT_ROWS", 1000)
+        monkeypatch.setattr("mdmissing.foundations.neighbors.EXACT_ROWS", 1000)
         assert (make().fit(X[:3500]).transform(X) - truth).std() < 1.1 * exact.std()
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from mdmissing.foundations.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
@@ -10,7 +11,6 @@ from mdmissing.datasets import make_clusters
 from mdmissing.imputation.joint import start_values
 from mdmissing.imputation.local import MAX_PUBLISHED_ROWS, plain_sweep
 from mdmissing.imputation.local_published import Rule, plain_published
-from mdmissing.imputation.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
 
 N = np.nan
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from mdmissing.mixtures.averages import sample_rows
+from mdmissing.mixtures.em import Mixture, expect, maximize, run_em
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from mdmissing import AutoImputer, MixtureImputer, ampute
 from mdmissing.datasets import load
-from mdmissing.imputation.averages import sample_rows
-from mdmissing.imputation.em import Mixture, expect, maximize, run_em
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from mdmissing.tables.encoding import Layout
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
@@ -11,7 +12,6 @@ from scipy.stats import entropy
 
 from mdmissing import SNEImputer
 from mdmissing.datasets import load
-from mdmissing.foundations.encoding import Layout
 from mdmissing.imputation.pairs import Pairing
 from mdmissing.imputation.similarity import Divergence, Schedule, find_beta, momentum_descent
 

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from mdmissing.tables.encoding import MAX_LEVELS
+from mdmissing.tables.imputer import MAX_WIDTH, AdaptedImputer
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import KNNImputer
-
-from mdmissing.foundations.encoding import MAX_LEVELS
-from mdmissing.foundations.imputer import MAX_WIDTH, AdaptedImputer
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

@@ -1,1 +1,1 @@
-"""What every method builds on: input checks, the table layer, threads and evaluation."""
+"""What every method builds on: input checks, threads and neighbours."""

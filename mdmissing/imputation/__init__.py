@@ -1,1 +1,1 @@
-"""The imputers of Ryazanov's thesis, chapter 1, and our mixture and automatic imputers."""
+"""The four imputers of Ryazanov's thesis, chapter 1."""

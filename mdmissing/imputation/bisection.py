@@ -13,15 +13,15 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from ..mixtures.em import Mixture, fit_gaussian
+from ..tables.encoding import Layout
+from ..tables.imputer import Core, seeded
 from scipy.special import expit
 from sklearn.base import clone, is_classifier
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.encoding import Layout
-from ..foundations.imputer import Core, seeded
 from ..foundations.threads import fast_kernel, map_threads
 from .descent import Node, descend, grow
-from .em import Mixture, fit_gaussian
 from .joint import JointCore, JointImputer, start_row
 from .pairs import STARTS, ConstantStart
 

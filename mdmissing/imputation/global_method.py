@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from ..tables.encoding import Layout
+from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.encoding import Layout
-from ..foundations.imputer import Core
 from .joint import JointCore
 from .pairs import STARTS, PairImputer, Pairing, Pairs
 from .stress import Stress, majorize, make_stress, minimize_stress

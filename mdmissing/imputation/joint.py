@@ -9,10 +9,9 @@ __all__ = ['start_values', 'start_row', 'JointCore', 'JointImputer']
 from typing import Any
 
 import numpy as np
-
-from ..foundations.columns import Column
-from ..foundations.imputer import Core, TableImputer, fill_matrix
-from ..foundations.tables import Table
+from ..tables.columns import Column
+from ..tables.frames import Table
+from ..tables.imputer import Core, TableImputer, fill_matrix
 
 # %% ../../nbs/1_imputation/01_new_rows.ipynb #9cf1bb86
 def start_values(Z: np.ndarray, init: str, rng: np.random.Generator) -> np.ndarray:

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from ..foundations.neighbors import NeighborIndex, partition
+from ..tables.encoding import Layout
+from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.encoding import Layout
-from ..foundations.imputer import Core
 from ..foundations.threads import count_threads, map_threads, progress
 from .joint import JointCore, JointImputer, start_row, start_values
 from .local_published import PublishedLocal, Rule
-from .neighbors import NeighborIndex, partition
 
 MAX_PUBLISHED_ROWS = 20_000
 

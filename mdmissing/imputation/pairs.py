@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from ..foundations.neighbors import NeighborIndex, partition
+from ..mixtures.em import fit_gaussian
+from ..tables.encoding import Layout
+from ..tables.imputer import Core
 
-from ..foundations.encoding import Layout
-from ..foundations.imputer import Core
 from ..foundations.threads import fast_kernel, map_blocks
-from .em import fit_gaussian
 from .joint import JointCore, JointImputer, start_row, start_values
-from .neighbors import NeighborIndex, partition
 
 MAX_ALL_PAIRS_ROWS = 3000
 STARTS = ("gaussian", "mean", "median", "random")

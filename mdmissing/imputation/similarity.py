@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from ..tables.encoding import Layout
 
-from ..foundations.encoding import Layout
 from ..foundations.threads import map_blocks, progress
 from .pairs import Pairs
 

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from ..tables.encoding import Layout
+from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.encoding import Layout
-from ..foundations.imputer import Core
 from .joint import JointCore
 from .pairs import STARTS, PairImputer, Pairing, Pairs
 from .similarity import Divergence, Schedule, find_beta, momentum_descent

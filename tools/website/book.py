@@ -14,7 +14,10 @@ CHAPTERS = {
     "experiments": "Thesis 3. Experiments",
     "delaunay": "Paper: a separating hypersurface",
     "hierarchy": "Paper: a hierarchy of features",
-    "foundations": "Foundations",
+    "auto": "The automatic imputer",
+    "structure": "Relations, groups and time",
+    "inference": "Multiple imputation",
+    "library": "The library",
 }
 OUTPUT = Path("docs/site")
 
@@ -76,7 +79,7 @@ def chapters(root: Path) -> list[Section]:
     sections = []
     for folder in sorted((root / "nbs").glob("[!.]*/"), key=chapter_rank):
         name = unnumbered(folder.name)
-        if paths := sorted(folder.glob("*.ipynb")):
+        if paths := sorted(folder.rglob("*.ipynb")):
             title = CHAPTERS.get(name, name.replace("_", " ").capitalize())
             sections.append(Section(title, [notebook_page(root, path) for path in paths]))
     return sections

@@ -1,0 +1,1 @@
+"""Code that the experiment notebooks and the benchmarks share. It is not shipped."""

@@ -1,0 +1,1 @@
+"""Our own imputers: averaged mixtures, and a validated blend of candidates."""

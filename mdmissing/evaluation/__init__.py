@@ -1,0 +1,1 @@
+"""Hide known cells, and compare imputers on them."""

@@ -1,0 +1,1 @@
+"""Multiple imputation: draws, completed tables and pooling."""

@@ -1,0 +1,1 @@
+"""What a table says about itself: exact relations, groups and time."""
