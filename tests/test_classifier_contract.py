@@ -1,6 +1,8 @@
 """What every classifier promises."""
 
+import inspect
 import pickle
+import sys
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,8 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import ColumnTransformer
+from sklearn.datasets import make_classification
+from sklearn.metrics import balanced_accuracy_score, log_loss
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -18,14 +22,18 @@ from mdmissing.datasets import load
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
-@pytest.fixture(
-    params=[
-        "ECOCClassifier",
-        "DelaunayClassifier",
-        "ProximityVoteClassifier",
-        "HierarchyClassifier",
-    ]
+CLASSIFIERS = [
+    "ECOCClassifier",
+    "DelaunayClassifier",
+    "ProximityVoteClassifier",
+    "HierarchyClassifier",
+]
+with_the_aggregator = pytest.mark.parametrize(
+    "make", [*CLASSIFIERS, "MetaFeatureAggregator"], indirect=True
 )
+
+
+@pytest.fixture(params=CLASSIFIERS)
 def make(request):
     def build(**wanted):
         model = getattr(mdmissing, request.param)()
@@ -133,3 +141,119 @@ def test_every_invalid_parameter_is_named(make, blobs):
     for name in make().get_params(deep=False).keys() - {"random_state"}:
         with pytest.raises((TypeError, ValueError), match=name):
             make(**{name: "nonsense"}).fit(X, y)
+
+
+def positive_classes(n_rows, **options):
+    """Three classes in eight columns, shifted so that the hierarchy accepts them."""
+    X, y = make_classification(n_rows, 8, n_informative=5, n_classes=3, random_state=0, **options)
+    return X - X.min(axis=0), y
+
+
+def test_balanced_class_weights_find_the_rare_classes(make):
+    X, y = positive_classes(4000, weights=[0.96, 0.03, 0.01], flip_y=0, class_sep=1.5)
+    plain, balanced = (
+        balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
+        for model in (make(), make().set_params(class_weight="balanced"))
+    )
+    assert balanced > max(plain + 0.03, 0.75)
+
+
+def test_a_class_weight_goes_to_the_class_that_it_names(make):
+    X, y = positive_classes(900, flip_y=0.1, class_sep=0.7)
+    y = np.array(["c", "a", "b"])[y]
+    plain, tilted = (
+        np.mean(model.fit(X[:400], y[:400]).predict(X[400:]) == "c")
+        for model in (make(), make().set_params(class_weight={"a": 1, "b": 1, "c": 10}))
+    )
+    assert tilted > plain + 0.1
+
+
+def assert_as_good(model, reference, X, y):
+    assert model.score(X, y) >= reference.score(X, y) - 0.02
+    assert log_loss(y, model.predict_proba(X)) <= 1.1 * log_loss(y, reference.predict_proba(X))
+
+
+REPEATS = {
+    "doubled": np.tile(np.arange(500), 2),
+    "bootstrap": np.random.default_rng(0).integers(500, size=500),
+}
+
+
+@pytest.mark.parametrize("kind", REPEATS)
+def test_copies_of_rows_do_no_harm(make, kind):
+    X, y = positive_classes(2000, flip_y=0.1, class_sep=0.7)
+    rows, distinct = REPEATS[kind], np.unique(REPEATS[kind])
+    reference = make().fit(X[distinct], y[distinct])
+    assert_as_good(make().fit(X[rows], y[rows]), reference, X[500:], y[500:])
+
+
+@pytest.mark.parametrize("columns", [slice(None), 2], ids=["row", "cell"])
+@pytest.mark.parametrize("value", [9999, 1e12])
+def test_one_wild_row_does_no_harm(make, columns, value):
+    X, y = positive_classes(2000, flip_y=0.1, class_sep=1.5)
+    spoiled = X[:500].copy()
+    spoiled[7, columns] = value
+    assert_as_good(make().fit(spoiled, y[:500]), make().fit(X[:500], y[:500]), X[500:], y[500:])
+
+
+def test_one_wild_row_does_no_harm_to_a_small_table(make):
+    X, y = (part.to_numpy() for part in load("iris"))
+    spoiled = X[::2].copy()
+    spoiled[7] = 9999
+    clean, wild = (make().fit(rows, y[::2]).score(X[1::2], y[1::2]) for rows in (X[::2], spoiled))
+    assert wild >= clean - 0.02
+
+
+def answers(model, X):
+    return model.predict_proba(X) if hasattr(model, "predict_proba") else model.transform(X)
+
+
+@with_the_aggregator
+def test_a_failed_refit_changes_nothing(make, blobs):
+    X, y = pd.DataFrame(blobs[0], columns=list("abcdef")), blobs[1]
+    model = make().fit(X, y)
+    before = answers(model, X)
+    with pytest.raises(ValueError, match="missing label"):
+        model.fit(X.iloc[:, :0:-1], np.r_[np.nan, y[1:]])
+    assert_array_equal(answers(model, X), before)
+
+
+def fit_until(model, X, y, last_call):
+    """Fit, with Ctrl-C at that call of a function of the package; return the number of calls."""
+    calls = 0
+
+    def count(frame, event, _):
+        nonlocal calls
+        is_ours = frame.f_globals.get("__name__", "").startswith("mdmissing.")
+        if event == "call" and is_ours and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+            calls += 1
+            if calls == last_call:
+                raise KeyboardInterrupt
+
+    sys.setprofile(count)
+    try:
+        model.fit(X, y)
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+@with_the_aggregator
+@pytest.mark.parametrize("progress", [0.1, 0.5, 0.9])
+def test_an_interrupted_refit_changes_nothing(make, blobs, progress):
+    X, y, queries = blobs
+    model, other = make(n_jobs=1).fit(X, y), (X[:, :0:-1], y % 3)
+    before = answers(model, queries)
+    calls = fit_until(make(n_jobs=1), *other, last_call=None)
+    with pytest.raises(KeyboardInterrupt):
+        fit_until(model, *other, last_call=int(progress * calls))
+    assert_array_equal(answers(model, queries), before)
+
+
+@with_the_aggregator
+def test_a_lazy_frame_is_refused_by_name(make, blobs):
+    X, y = pl.DataFrame(dict(zip("abcdef", blobs[0].T, strict=True))), blobs[1]
+    with pytest.raises(TypeError, match="LazyFrame.*collect"):
+        make().fit(X.lazy(), y)
+    with pytest.raises(TypeError, match="LazyFrame.*collect"):
+        answers(make().fit(X, y), X.lazy())

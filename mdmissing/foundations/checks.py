@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['check_integer', 'check_real', 'check_choice', 'check_flag', 'check_verbose', 'column_label', 'check_features',
-           'encode_labels']
+           'encode_labels', 'weigh_classes']
 
 # %% ../../nbs/9_library/foundations/01_checks.ipynb #83fbf19f
 import math
@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
@@ -69,6 +70,9 @@ def column_label(estimator: BaseEstimator, position: int) -> str:
 def _as_numbers(X: Any) -> Any:
     """Convert a frame's columns to floats, naming the first one that holds something else."""
     if type(X).__module__.partition(".")[0] == "polars":
+        if type(X).__name__ != "DataFrame":
+            remedy = "collect()" if hasattr(X, "collect") else "to_frame()"
+            raise TypeError(f"X is a polars {type(X).__name__}, not a DataFrame. Pass X.{remedy}.")
         X = pd.DataFrame({column.name: column.to_numpy() for column in X.get_columns()})
     if not isinstance(X, pd.DataFrame) or all(dtype.kind in "iufb" for dtype in X.dtypes):
         return X
@@ -138,3 +142,14 @@ def encode_labels(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     if len(classes) < 2:
         raise ValueError(f"y has one class, {classes.tolist()[0]!r}; at least two are needed.")
     return classes, codes
+
+# %% ../../nbs/9_library/foundations/01_checks.ipynb #d1b7fe82
+def weigh_classes(class_weight: Any, classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Turn a `class_weight` parameter into a positive number for each class."""
+    try:
+        weights = compute_class_weight(class_weight, classes=classes, y=classes[codes])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"class_weight is invalid: {error}") from error
+    if not (np.isfinite(weights) & (weights > 0)).all():
+        raise ValueError(f"class_weight must hold positive numbers, got {class_weight!r}.")
+    return weights
