@@ -4,24 +4,29 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
-from sklearn.metrics import log_loss
-from sklearn.model_selection import StratifiedKFold
+from sklearn.metrics import balanced_accuracy_score, log_loss
+from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from experiments.ecoc import accuracy_curves, halve, wrapper_scores
 from mdmissing import ECOCClassifier
 from mdmissing.datasets import load
+from mdmissing.ecoc import NewtonLogistic, schemes
 from mdmissing.ecoc.codes import check_code
-from mdmissing.ecoc.curves import accuracy_curves, halve, wrapper_scores
-from mdmissing.ecoc.schemes import CODES, CRITERIA, DECODERS
+from mdmissing.ecoc.decoding import decoders_by_name
 
+CODES, CRITERIA, DECODERS = map(list, (schemes.codes_by_name(), schemes.STAGES, decoders_by_name()))
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
@@ -119,8 +124,10 @@ def test_classical_settings_agree_with_scikit_learn():
 
 
 @pytest.mark.parametrize("cv", ["auto", None])
-@pytest.mark.parametrize("code", ["confusion", "search", "repair"])
-@pytest.mark.parametrize("decoder", ["learned", "accuracy_lists"])
+@pytest.mark.parametrize(
+    "code, decoder",
+    [("auto", "learned"), ("auto", "accuracy"), ("search", "accuracy"), ("repair", "hamming")],
+)
 def test_no_dichotomy_is_fitted_twice_on_the_same_rows(spy, code, decoder, cv):
     ECOCClassifier(spy, code=code, decoder=decoder, cv=cv, random_state=0).fit(*blobs()[:2])
     assert len(set(spy.fits)) == len(spy.fits) >= 10
@@ -222,9 +229,9 @@ def test_learners_that_memorise_do_not_make_it_overconfident(learner):
     assert default.max(axis=1).mean() < np.mean(default.argmax(axis=1) == truth) + 0.07
 
 
-def test_the_default_beats_one_vs_one_on_vowels_with_fewer_learners():
+def test_the_confusion_code_beats_one_vs_one_on_vowels_with_fewer_learners():
     bank, queries, truth = halve(LogisticRegression(), *load("vowel"))
-    ours = ECOCClassifier().fit(bank.X, bank.y)
+    ours = ECOCClassifier(code="confusion").fit(bank.X, bank.y)
     theirs = OneVsOneClassifier(LogisticRegression()).fit(bank.X, bank.y)
     assert len(ours.estimators_) == 33
     assert ours.score(queries, truth) > theirs.score(queries, truth) + 0.03
@@ -248,7 +255,9 @@ def test_verbose_shows_a_bar_and_changes_nothing(capsys, code, decoder):
     model = ECOCClassifier(code=code, decoder=decoder, n_columns=8, random_state=0)
     quiet = model.fit(X, y).predict_proba(queries)
     assert_array_equal(model.set_params(verbose=True).fit(X, y).predict_proba(queries), quiet)
-    assert "8/8" in capsys.readouterr().err
+    shown = capsys.readouterr().err
+    assert "8/8" in shown and "Learners: 100%" in shown
+    assert ("Decoder: 100%" in shown) == (decoder == "learned")
 
 
 @pytest.mark.parametrize(
@@ -268,6 +277,10 @@ def test_verbose_shows_a_bar_and_changes_nothing(capsys, code, decoder):
         (5, {"cv": []}, "cv holds out no rows"),
         (5, {"cv": [([0], [999])]}, "cv does not give"),
         (5, {"C": 0}, "C must"),
+        (5, {"estimator": NewtonLogistic(C=0)}, "C must"),
+        (5, {"class_weight": {9: 2}}, "class_weight is invalid"),
+        (5, {"class_weight": {0: -1}}, "class_weight must hold positive"),
+        (5, {"class_weight": "balanced", "estimator": KNeighborsClassifier()}, "class weights"),
         (5, {"estimator": LinearRegression()}, "estimator must be a scikit-learn classifier"),
         (5, {"estimator": GaussianNB}, "estimator must be a scikit-learn classifier"),
         (5, {"estimator": LogisticRegression(C=-1)}, "'C' parameter"),
@@ -298,3 +311,108 @@ def test_the_experiments_measure_what_the_estimator_does():
     expected = 100 * model.fit(bank.X, bank.y).score(queries, truth)
     assert curves.loc[("one_vs_rest", 4), "accuracy_lists"] == pytest.approx(expected)
     assert wrapper_scores(bank, queries, truth, [5]).index.get_level_values(1).tolist() == [4, 6, 5]
+
+
+def test_the_default_takes_the_code_that_suits_the_learner():
+    digits, _, _ = halve(NewtonLogistic(), *load("digits"))
+    pairs = ECOCClassifier().fit(digits.X, digits.y).code_
+    assert np.abs(pairs).sum(axis=0).tolist() == [2] * 45
+    model = ECOCClassifier(DecisionTreeClassifier(max_depth=6), random_state=0)
+    assert model.fit(digits.X, digits.y).code_.shape == (10, 30)
+
+
+@pytest.mark.parametrize(
+    "budget, change",
+    [({"columns": 44}, {}), ({"answers": 20_000}, {}), ({}, {"cv": None}), ({}, {"n_columns": 30})],
+)
+def test_one_vs_one_stays_out_past_its_budget(monkeypatch, budget, change):
+    monkeypatch.setattr(schemes, "BUDGET", schemes.PairBudget(**budget))
+    bank, _, _ = halve(NewtonLogistic(), *load("digits"))
+    assert len(ECOCClassifier(**change).fit(bank.X, bank.y).estimators_) == 30
+
+
+def test_the_users_logistic_regression_is_fitted_by_its_own_method():
+    X, y, _, _ = blobs(3)
+    model = ECOCClassifier(LogisticRegression(), code="one_vs_rest").fit(X, y)
+    assert_array_equal(model.estimators_[0].coef_, LogisticRegression().fit(X, y == 0).coef_)
+
+
+@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: make_pipeline(StandardScaler(), m)])
+def test_the_decoder_keeps_a_balanced_learners_balance(wrap):
+    X, y = make_classification(
+        4000,
+        8,
+        n_informative=5,
+        n_classes=3,
+        weights=[0.96, 0.03, 0.01],
+        flip_y=0,
+        class_sep=1.5,
+        random_state=0,
+    )
+    learner = wrap(LogisticRegression(class_weight="balanced"))
+    ours, theirs = (
+        balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
+        for model in (ECOCClassifier(learner), OneVsOneClassifier(learner))
+    )
+    assert ours > theirs - 0.04
+
+
+def test_a_dict_of_class_weights_is_a_weight_on_each_row():
+    X, y, queries, _ = blobs(3, spread=0.5)
+    names, factors = np.array(["c", "a", "b"])[y], {"c": 5}
+    expected = ECOCClassifier(LogisticRegression()).fit(X, names, np.where(y == 0, 5, 1))
+    for model in (
+        ECOCClassifier(LogisticRegression(), class_weight=factors),
+        ECOCClassifier(LogisticRegression(class_weight=factors)),
+        ECOCClassifier(make_pipeline(LogisticRegression(class_weight=factors))),
+    ):
+        assert_allclose(model.fit(X, names).predict_proba(queries), expected.predict_proba(queries))
+
+
+def test_weights_reach_a_pipeline_by_metadata_routing():
+    X, y, queries, _ = blobs(3, spread=0.5)
+    weights = np.where(y == 0, 5.0, 1.0)
+    expected = ECOCClassifier(LogisticRegression()).fit(X, y, weights).predict_proba(queries)
+    with config_context(enable_metadata_routing=True):
+        idle = StandardScaler(with_mean=False, with_std=False).set_fit_request(sample_weight=False)
+        learner = make_pipeline(idle, LogisticRegression().set_fit_request(sample_weight=True))
+        model = ECOCClassifier(learner).set_score_request(sample_weight=False)
+        rows = np.arange(len(y))
+        routed = cross_validate(
+            model, X, y, cv=[(rows, rows)], params={"sample_weight": weights}, return_estimator=True
+        )
+    assert_allclose(routed["estimator"][0].predict_proba(queries), expected, atol=1e-6)
+
+
+def test_copies_do_not_fool_the_folds_of_a_learner_that_memorises():
+    X, y, queries, truth = blobs(4, 100, spread=0.8)
+    model = ECOCClassifier(DecisionTreeClassifier(), random_state=0)
+    once = log_loss(truth, model.fit(X, y).predict_proba(queries))
+    twice = log_loss(truth, model.fit(X.repeat(2, axis=0), y.repeat(2)).predict_proba(queries))
+    assert twice < 1.1 * once
+
+
+@pytest.mark.parametrize(
+    "change, dropped",
+    [
+        ({}, [7]),
+        ({"drop_wild": False}, []),
+        ({"decoder": "hamming"}, []),
+        ({"decoder": "hamming", "drop_wild": True}, [7]),
+    ],
+)
+def test_a_wild_row_is_left_out_except_by_the_published_rules(change, dropped):
+    X, y, queries, _ = blobs(3)
+    X[7] = 9999
+    model = ECOCClassifier(**change).fit(X, y)
+    assert model.wild_rows_.tolist() == dropped
+    without = ECOCClassifier(**change).set_params(drop_wild=False)
+    without.fit(np.delete(X, dropped, axis=0), np.delete(y, dropped))
+    assert_allclose(model.predict_proba(queries), without.predict_proba(queries))
+
+
+def test_a_given_fold_may_lack_a_class():
+    X, y, queries, truth = blobs()
+    held_out = (y == 4) | (np.arange(len(y)) < 40)
+    model = ECOCClassifier(cv=[(np.flatnonzero(~held_out), np.flatnonzero(held_out))]).fit(X, y)
+    assert log_loss(truth, model.predict_proba(queries)) < 0.2

@@ -1,5 +1,6 @@
 """The codes, decoders and searches, each against a slow and obvious oracle."""
 
+import warnings
 from itertools import combinations, product
 
 import numpy as np
@@ -12,10 +13,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair, scatter, search
 from mdmissing.ecoc.decoders import distances, likelihood_distances
-from mdmissing.ecoc.learners import LearnerBank, stratified_folds
+from mdmissing.ecoc.learners import LearnerBank
+from mdmissing.ecoc.rows import copy_sets, stratified_folds, wild_rows
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
@@ -133,7 +136,9 @@ def test_the_search_by_theorem_2_1_follows_the_definition(rng, name, table):
             side.var(axis=0).sum() * (len(side) if name == "trace_w" else 1) for side in sides
         )
 
-    criterion = scatter.cluster_criterion(scatter.summarise(table(X), y, 1.0 * counts), name)
+    criterion = scatter.cluster_criterion(
+        scatter.summarise(table(X), y, 1.0 * counts), getattr(scatter, name)
+    )
     taken = codes.identities(codes.one_vs_rest(8))
     path = search.climb(np.tile([1, -1], 4), criterion, taken, rng)
     for column, following in zip(path, [*path[1:], path[-1]], strict=True):
@@ -185,9 +190,11 @@ def test_the_learned_decoder_is_multinomial_regression(rng):
 def test_sharpness_undoes_overconfidence_and_stays_finite(rng):
     scores = 2 * rng.normal(size=(5000, 4))
     y = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert learned.fit_sharpness(4 * scores, y, np.ones(5000)) == pytest.approx(0.25, rel=0.08)
+    assert learned.fit_sharpness(4 * scores, y, np.ones(5000), 5000) == pytest.approx(
+        0.25, rel=0.08
+    )
     sure = 20 * np.eye(4)
-    assert softmax(learned.fit_sharpness(sure, np.arange(4), np.ones(4)) * sure[0])[0] < 0.9
+    assert softmax(learned.fit_sharpness(sure, np.arange(4), np.ones(4), 4) * sure[0])[0] < 0.9
 
 
 def test_candidates_cut_the_heaviest_edges():
@@ -199,7 +206,7 @@ def test_candidates_cut_the_heaviest_edges():
 
 @pytest.mark.parametrize("K, n", [(2, 1), (3, 2), (3, 3), (5, 10), (8, 3), (17, 5), (17, 9)])
 def test_the_confusion_code_is_valid(rng, K, n):
-    code, _ = confusion.confusion_code(LearnerBank(LogisticRegression(), *gaussians(rng, K)), n)
+    code = confusion.confusion_code(LearnerBank(logistic.NewtonLogistic(), *gaussians(rng, K)), n)
     assert code.shape == (K, n)
     assert_valid(code)
 
@@ -208,20 +215,87 @@ def test_the_confusion_code_is_valid(rng, K, n):
 def test_newton_finds_scikit_learns_optimum(rng, C, scale):
     X, y = gaussians(rng)
     X, weights = (X + 5) * scale, rng.uniform(0.5, 2, len(y))
-    ours = LogisticRegression(C=C)
-    assert logistic.suits_newton(ours, X) and logistic.fit_by_newton(ours, X, y < 3, weights)
+    ours = logistic.NewtonLogistic(C).fit(X, y < 3, weights)
     oracle = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-11).fit(X, y < 3, weights)
     assert_allclose(ours.predict_proba(X), oracle.predict_proba(X), atol=1e-7)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [{"solver": "saga"}, {"class_weight": "balanced"}, {"fit_intercept": False}, {"max_iter": 3}],
-)
-def test_newton_leaves_other_requests_to_the_learner(change):
-    assert not logistic.suits_newton(LogisticRegression(**change), np.eye(3))
+@pytest.mark.parametrize("table", [sparse.csr_array, lambda X: np.tile(X, 40)])
+def test_sparse_and_wide_tables_reach_the_same_optimum(rng, table):
+    X, y = gaussians(rng)
+    ours = logistic.NewtonLogistic().fit(table(X), y < 3)
+    oracle = LogisticRegression(solver="newton-cholesky", tol=1e-11).fit(table(X), y < 3)
+    assert_allclose(ours.predict_proba(table(X)), oracle.predict_proba(table(X)), atol=0.01)
 
 
 def test_newton_gives_up_on_overflow():
     X = 1e200 * np.arange(8.0).reshape(4, 2)
-    assert not logistic.fit_by_newton(LogisticRegression(), X, np.arange(4) < 2, np.ones(4))
+    assert logistic.newton_logistic(X, np.arange(4) < 2, np.ones(4), 1.0) is None
+
+
+def test_newton_shortens_a_step_that_would_raise_the_loss():
+    rng, ridge = np.random.default_rng(0), np.r_[1e-3, 1e-3, 0]
+    for _ in range(100):
+        A = np.c_[rng.standard_cauchy((8, 2)), np.ones(8)] * np.tile([1, -1], 4)[:, None]
+        _, losses, settled = zip(
+            *logistic.newton_steps(A, rng.lognormal(0, 3, 8), ridge), strict=True
+        )
+        assert settled[-1] and (np.diff(losses) <= 0).all()
+
+
+@parametrize_with_checks([logistic.NewtonLogistic()])
+def test_the_default_learner_is_a_scikit_learn_classifier(estimator, check):
+    with warnings.catch_warnings(action="ignore"):
+        check(estimator)
+
+
+def test_single_precision_finds_the_same_decoder(rng):
+    X, y = gaussians(rng, 30, 3000)
+    outputs = np.tanh(X @ rng.normal(size=(4, 12)) / 3)
+    assert 30 * outputs.size > learned.DECODER.large
+    scores = learned.decoder_scores(learned.fit_decoder(outputs, y, np.ones(3000)), outputs)
+    oracle = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-8).fit(outputs, y)
+    assert np.abs(softmax(scores, axis=1) - oracle.predict_proba(outputs)).max(1).mean() < 0.01
+
+
+def worst_leads(code, weights):
+    """Try every string of answers that has none wrong."""
+    answers = np.array(list(product([-1, 1], repeat=code.shape[1])))
+    distance = distances(answers, code, weights=weights)
+    flawless = (answers[:, None] * code >= 0).all(axis=2)
+    return np.array(
+        [(distance - distance[:, [k]])[flawless[:, k]].min(0) for k in range(len(code))]
+    )
+
+
+def test_the_guaranteed_lead_is_the_worst_case(rng):
+    code, weights = codes.random_code(5, 8, rng, dense=False), rng.random(8)
+    assert_allclose(codes.leads(code, weights), worst_leads(code, weights), atol=1e-12)
+
+
+def test_the_corrected_programme_maximises_the_worst_lead(rng):
+    code, p = codes.random_code(4, 10, rng, dense=False), rng.uniform(0.7, 1, 10)
+    pairs = ~np.eye(4, dtype=bool)
+    gains = np.column_stack([worst_leads(code, w)[pairs] for w in np.diag(2 * p - 1)])
+    best = 10 / linprog(np.ones(10), -gains, -np.ones(12)).fun
+    assert (gains @ margins.corrected_weights(code, p)).min() == pytest.approx(best)
+
+
+@pytest.mark.parametrize("table", [np.asarray, sparse.csr_array])
+def test_copies_share_a_fold(rng, table):
+    X, y = gaussians(rng)
+    drawn = rng.permutation(np.arange(120).repeat(rng.integers(1, 5, 120)))
+    X, y = X[drawn], y[drawn]
+    splits = stratified_folds(y, 4, copy_sets(table(X), y))
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(y)))
+    for train, test in splits:
+        assert not {*map(tuple, X[train])} & {*map(tuple, X[test])}
+
+
+@pytest.mark.parametrize("table", [np.asarray, sparse.csr_array])
+def test_a_slip_is_wild_even_if_copied_but_a_far_class_is_not(rng, table):
+    X, y = gaussians(rng, 3, 900)
+    X[:4], y[:4] = X[:4] + 5000, 3
+    X[10:40], y[10:40] = 9999, 0
+    X[50:60, 0] = np.nan
+    assert np.flatnonzero(wild_rows(table(X), y)).tolist() == list(range(10, 40))

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['orient', 'identities', 'is_admissible', 'one_vs_rest', 'one_vs_one', 'exhaustive', 'separations', 'unseparated',
-           'check_code', 'closing_columns', 'grow', 'random_columns', 'random_code', 'count_dichotomies']
+           'check_code', 'leads', 'closing_columns', 'grow', 'random_columns', 'random_code', 'count_dichotomies']
 
 # %% ../../nbs/2_ecoc/01_codes.ipynb #642e662f
 from collections.abc import Callable, Sequence
@@ -98,6 +98,12 @@ def check_code(matrix: Any, classes: Sequence[Any]) -> np.ndarray:
             "Add one that puts them on opposite sides."
         )
     return code
+
+# %% ../../nbs/2_ecoc/01_codes.ipynb #af121f28
+def leads(code: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+    """Return the guaranteed lead of each true class (a row) over each rival (a column)."""
+    included = (np.abs(code) * np.asarray(weights, dtype=float)).sum(axis=1)
+    return separations(code, weights) + (included[:, None] - included) / 2
 
 # %% ../../nbs/2_ecoc/01_codes.ipynb #343257bb
 def closing_columns(code: np.ndarray, dense: bool) -> np.ndarray:

@@ -6,7 +6,6 @@
 __all__ = ['MAX_EXACT_CLASSES', 'deficits', 'repairable', 'repair_graph', 'cut_weights', 'best_cut', 'repair_code']
 
 # %% ../../nbs/2_ecoc/07_repair.ipynb #285a4a70
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -67,17 +66,12 @@ def best_cut(graph: np.ndarray, code: np.ndarray, rng: np.random.Generator) -> n
     return next(cuts[:, j] for j in ranking if cuts[:, j].tobytes() not in taken)
 
 # %% ../../nbs/2_ecoc/07_repair.ipynb #5906b836
-def repair_code(
-    bank: LearnerBank,
-    n_columns: int,
-    rng: np.random.Generator,
-    report: Callable[[int], object] = int,
-) -> np.ndarray:
+def repair_code(bank: LearnerBank, n_columns: int, rng: np.random.Generator) -> np.ndarray:
     """Extend a shortest valid code, each time by the column with the largest repair bound."""
     code = random_code(bank.n_classes, (bank.n_classes - 1).bit_length(), rng)
     y, weights = bank.y[bank.tested], bank.weights[bank.tested]
     while code.shape[1] < n_columns:
-        report(code.shape[1])
+        bank.report("Dichotomies", code.shape[1], n_columns)
         graph = repair_graph(bank.held_out(code), code, y, weights)
         code = np.column_stack([code, best_cut(graph, code, rng)])
     return code
