@@ -21,12 +21,15 @@ from .measure import timed
 
 SMALL = ("balance", "banknote", "haberman", "iris", "bankruptcy", "transfusion")
 WIDE = ("wine", "vehicle", "segment", "breast_cancer", "ionosphere", "satimage", "digits")
+# These had no part in choosing any default.
+FRESH = ("vowel", "cleveland", "letter", "dermatology", "sensorless", "movement_libras")
+MOST_ROWS = {"letter": 3000}
 SHARED_UNIT = {"balance", "iris", "bankruptcy", "skin", "digits", "satimage"}
 
 
 def splits(name: str, count: int) -> Iterator[tuple[np.ndarray, ...]]:
     """Yield stratified 70/30 splits as training rows, their labels, test rows, their labels."""
-    X, y = load(name)
+    X, y = (part[: MOST_ROWS.get(name)] for part in load(name))
     X, y = X.to_numpy(float), np.unique(y, return_inverse=True)[1]
     for seed in range(count):
         train, test, y_train, y_test = train_test_split(
@@ -49,9 +52,11 @@ def tuned_svc(X: np.ndarray) -> GridSearchCV:
 
 MODELS: dict[str, Callable] = {
     "Default": lambda X: DelaunayClassifier(n_jobs=1),
+    "Euclidean": lambda X: DelaunayClassifier(metric="euclidean", n_jobs=1),
     "Delaunay simplex": lambda X: DelaunayClassifier(epsilon=1e-6, gamma=0, n_jobs=1),
-    "Published, unsmoothed": lambda X: DelaunayClassifier("published", smoothing_iter=0, n_jobs=1),
+    "Unsmoothed": lambda X: DelaunayClassifier("published", smoothing_iter=0, n_jobs=1),
     "Published": lambda X: DelaunayClassifier("published", n_jobs=1),
+    "Pinned": lambda X: DelaunayClassifier("published", pin_hull=True, n_jobs=1),
     "AdaBoost": lambda X: tuned(
         AdaBoostClassifier(DecisionTreeClassifier(), n_estimators=50, random_state=0),
         estimator__max_depth=[1, 3],
@@ -166,10 +171,38 @@ def speed_wide() -> pd.DataFrame:
     return table.set_axis(["Our fit and predict, s", "SVC search, s"], axis=1)
 
 
+def growth() -> pd.DataFrame:
+    """Fit on a table and predict as many new rows, at two sizes."""
+    noise = np.random.default_rng(0).normal(size=(40_000, 20))
+    tables = {
+        "ten clusters": [make_clusters(2 * n, 20, 10) for n in (5_000, 50_000)],
+        "one Gaussian": [(noise[: 2 * n], noise[: 2 * n, 0] > 0) for n in (2_000, 20_000)],
+    }
+    DelaunayClassifier().fit(*make_clusters(200, 8, 2))
+    rows = {}
+    for name, sizes in tables.items():
+        before = np.nan
+        for X, y in sizes:
+            n = len(X) // 2
+            model, fit = timed(partial(DelaunayClassifier().fit, X[:n], y[:n]))
+            queries = timed(partial(model.predict, X[n:]))[1]
+            rows[name, n] = [fit, queries, (fit + queries) / before]
+            before = fit + queries
+    columns = ["Fit, s", "Predict, s", "Total ÷ row above"]
+    return pd.DataFrame(rows, index=columns).T.rename_axis(["Table", "Rows"])
+
+
+OURS = ["Default", "Unsmoothed", "Published", "Pinned"]
+ON_WIDE = ["Default", "Euclidean", "Delaunay simplex", "kNN", "SVC"]
+
 BENCHMARKS = {
-    "delaunay-small": partial(accuracy, SMALL, [m for m in MODELS if m != "Delaunay simplex"], 10),
+    "delaunay-small": partial(
+        accuracy, SMALL, [*OURS, "AdaBoost", "Tree", "Forest", "kNN", "SVC"], 10
+    ),
     "delaunay-skin": skin,
-    "delaunay-wide": partial(accuracy, WIDE, ["Default", "Delaunay simplex", "kNN", "SVC"], 5),
+    "delaunay-wide": partial(accuracy, WIDE, ON_WIDE, 5),
+    "delaunay-fresh": partial(accuracy, FRESH, ON_WIDE, 5),
     "delaunay-speed-peers": speed,
     "delaunay-speed-wide": speed_wide,
+    "delaunay-speed-growth": growth,
 }

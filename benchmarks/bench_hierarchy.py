@@ -12,10 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from experiments.dermatology import paper_groups
 from mdmissing import HierarchyClassifier, MetaFeatureAggregator, ProximityVoteClassifier
 from mdmissing.datasets import load, make_clusters
 from mdmissing.hierarchy import rho_scorer
-from mdmissing.hierarchy.dermatology import paper_groups
 from mdmissing.hierarchy.rules import (
     count_by_double_loop,
     likelihood_scores,
@@ -45,14 +45,11 @@ def five_by_two(model, X, y, seed=0) -> dict[str, np.ndarray]:
     return cross_validate(model, X, y, cv=folds, scoring=scoring, error_score="raise")
 
 
-def targets() -> dict[str, tuple[object, str]]:
+def likelihood_votes() -> dict[str, object]:
     return {
-        "Likelihood vote, the paper's groups": (
-            HierarchyClassifier(paper_groups()),
-            "92.5%, ρ 5.47",
-        ),
-        "Likelihood vote, learned groups": (HierarchyClassifier(), "94.7%"),
-        "Likelihood vote, 34 plain features": (ProximityVoteClassifier(), "97%"),
+        "Likelihood vote, the paper's groups": HierarchyClassifier(paper_groups()),
+        "Likelihood vote, learned groups": HierarchyClassifier(),
+        "Likelihood vote, 34 plain features": ProximityVoteClassifier(),
     }
 
 
@@ -78,13 +75,12 @@ def dermatology() -> pd.DataFrame:
         "LDA, 26 attributes": make_pipeline(select, LinearDiscriminantAnalysis()),
     }
     rows = {}
-    for name, (model, target) in (targets() | {k: (v, None) for k, v in others.items()}).items():
+    for name, model in (likelihood_votes() | others).items():
         result = five_by_two(model, X, y)
         rows[name] = {
             "Accuracy, %": 100 * result["test_accuracy"].mean(),
             "S.d. over folds": f"{100 * result['test_accuracy'].std(ddof=1):.1f}",
             "ρ": result["test_rho"].mean(),
-            "Target": target,
         }
     return pd.DataFrame(rows).T.rename_axis("Model")
 
@@ -92,7 +88,7 @@ def dermatology() -> pd.DataFrame:
 def seeds() -> pd.DataFrame:
     X, y = load("dermatology")
     rows = {}
-    for name, (model, _) in targets().items():
+    for name, model in likelihood_votes().items():
         results = [five_by_two(model, X, y, seed) for seed in range(1, 11)]
         accuracy = np.array([100 * result["test_accuracy"].mean() for result in results])
         rho = np.array([result["test_rho"].mean() for result in results])

@@ -151,13 +151,16 @@ def positive_classes(n_rows, **options):
 
 def test_balanced_class_weights_find_the_rare_classes(make):
     X, y = positive_classes(4000, weights=[0.96, 0.03, 0.01], flip_y=0, class_sep=1.5)
+    has_weights = "class_weight" in make().get_params()
+    balance = {"class_weight": "balanced"} if has_weights else {"criterion": "rho"}
     plain, balanced = (
         balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
-        for model in (make(), make().set_params(class_weight="balanced"))
+        for model in (make(), make().set_params(**balance))
     )
     assert balanced > max(plain + 0.03, 0.75)
 
 
+@pytest.mark.parametrize("make", CLASSIFIERS[:3], indirect=True)
 def test_a_class_weight_goes_to_the_class_that_it_names(make):
     X, y = positive_classes(900, flip_y=0.1, class_sep=0.7)
     y = np.array(["c", "a", "b"])[y]
@@ -257,3 +260,19 @@ def test_a_lazy_frame_is_refused_by_name(make, blobs):
         make().fit(X.lazy(), y)
     with pytest.raises(TypeError, match="LazyFrame.*collect"):
         answers(make().fit(X, y), X.lazy())
+
+
+def test_a_few_values_that_always_recur_are_not_taken_for_copies(make):
+    level = np.random.default_rng(0).integers(6, size=600)
+    X, y = np.eye(6)[level], level % 2
+    assert log_loss(y, make().fit(X, y).predict_proba(X)) < 0.2
+
+
+def test_a_wild_row_leaves_the_other_rows_weights_and_groups_alone(blobs):
+    X, y, _ = blobs
+    spoiled, labels = np.r_[X, np.full((1, 6), 9999)], np.r_[y, 0]
+    clean = mdmissing.MetaFeatureAggregator().fit(X, y)
+    wild = mdmissing.MetaFeatureAggregator().fit(spoiled, labels)
+    assert wild.groups_ == clean.groups_
+    assert_allclose(wild.transform(X), clean.transform(X))
+    assert wild.transform(spoiled).max() < 1.5 * clean.transform(X).max()

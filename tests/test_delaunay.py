@@ -1,6 +1,7 @@
 """The Delaunay classifier against SciPy, its optimality conditions and awkward tables."""
 
 import doctest
+import math
 import pickle
 
 import numpy as np
@@ -16,8 +17,8 @@ from mdmissing import DelaunayClassifier
 from mdmissing.datasets import load
 from mdmissing.delaunay import classifier, triangulation
 from mdmissing.delaunay.patches import build_patches, patch_corners, virtual_simplices
-from mdmissing.delaunay.points import distinct_rows
-from mdmissing.delaunay.published import settle
+from mdmissing.delaunay.points import Points, distinct_rows
+from mdmissing.delaunay.published import fit_published, settle
 from mdmissing.delaunay.rays import cast_rays, on_positive_side
 from mdmissing.delaunay.search import BallSearch
 from mdmissing.delaunay.smoothing import adjacency, smooth
@@ -112,9 +113,9 @@ def test_outside_the_hull_the_weights_give_its_nearest_point():
 @pytest.mark.parametrize("spread", [1, 1e-8])
 def test_the_ball_search_is_exact(tree, spread):
     rng = np.random.default_rng(0)
-    points, centres = np.split(0.5 + spread * rng.uniform(-0.5, 0.5, (340, 4)), [300])
-    limits = spread**2 * rng.uniform(0, 0.2, 40)
-    skip = rng.integers(-1, 300, (40, 60), dtype=np.int32)
+    points, centres = np.split(0.5 + spread * rng.uniform(-0.5, 0.5, (3040, 4)), [3000])
+    limits = spread**2 * rng.uniform(0, 0.06, 40)
+    skip = rng.integers(-1, 3000, (40, 600), dtype=np.int32)
     found, _ = BallSearch(points, tree).inside(centres, limits, skip, 7)
     for centre, limit, skipped, answer in zip(centres, limits, skip, found, strict=True):
         distances = ((points - centre) ** 2).sum(axis=1)
@@ -131,18 +132,90 @@ def test_a_query_between_tight_clusters_may_use_thousands_of_rows():
     assert_allclose(model.predict_proba([[0.5] * 3]), 0.5, atol=1e-3)
 
 
-def test_the_leave_one_out_score_equals_refitting_without_each_row():
+def test_the_leave_one_out_score_equals_refitting_without_each_row_and_its_copies():
     rng = np.random.default_rng(1)
-    X, y = rng.integers(4, size=(30, 2)), rng.integers(3, size=30)
-    model = DelaunayClassifier().fit(X, y)
+    X, y = rng.integers(5, size=(30, 2)), rng.integers(3, size=30)
+    costs = np.array([1.0, 3, 0.5])
+    options = {"metric": "euclidean", "class_weight": dict(enumerate(costs))}
+    model = DelaunayClassifier(**options).fit(X, y)
     assert model.cv_losses_[model.gamma_] == min(model.cv_losses_.values())
     for gamma in (0.3, 3):
-        refits = [
-            DelaunayClassifier(gamma=gamma).fit(np.delete(X, i, 0), np.delete(y, i))
-            for i in range(30)
-        ]
-        predicted = np.vstack([refit.predict_proba(X[[i]]) for i, refit in enumerate(refits)])
-        assert_allclose(model.cv_losses_[gamma], ((predicted - np.eye(3)[y]) ** 2).sum() / 30)
+        scores, stakes = [], []
+        for row, label in zip(X, y, strict=True):
+            equal = (row == X).all(axis=1)
+            copies = math.gcd(*np.bincount(y[equal]))
+            out = np.flatnonzero(equal & (y == label))[:copies]
+            refit = DelaunayClassifier(gamma=gamma, **options)
+            refit.fit(np.delete(X, out, 0), np.delete(y, out))
+            scores.append(((refit.predict_proba([row]) - np.eye(3)[label]) ** 2).sum())
+            stakes.append(costs[label] / copies)
+        assert_allclose(model.cv_losses_[gamma], np.average(scores, weights=stakes))
+
+
+def thin_classes(n_rows):
+    """Two classes that differ only across the direction in which all six columns move."""
+    rng, y = np.random.default_rng(0), np.arange(n_rows) % 2
+    X = rng.normal(size=(n_rows, 3)) @ rng.normal(size=(3, 6)) + 0.05 * rng.normal(size=(n_rows, 6))
+    return X + np.outer(y, [0.2, -0.2, 0, 0, 0, 0]), y
+
+
+def test_the_learned_metric_finds_a_thin_gap_and_its_weights_keep_the_users_units():
+    X, y = thin_classes(700)
+    learned = DelaunayClassifier().fit(X[:60], y[:60])
+    plain = DelaunayClassifier(metric="euclidean").fit(X[:60], y[:60])
+    assert learned.shrinkage_ < 1 == plain.shrinkage_
+    assert learned.score(X[60:], y[60:]) > plain.score(X[60:], y[60:]) + 0.03
+    exact = DelaunayClassifier(metric="learned", epsilon=1e-6, gamma=0).fit(X[:60], y[:60])
+    inside = np.random.default_rng(0).dirichlet(np.ones(60), 5) @ X[:60]
+    assert exact.shrinkage_ < 1
+    assert_allclose(exact.training_weights(inside) @ X[:60], inside, atol=1e-3)
+
+
+def test_the_learned_metric_needs_no_scaler():
+    X, y = load("wine")
+    model = DelaunayClassifier().fit(X[::2], y[::2])
+    assert model.standardized_ and model.score(X[1::2], y[1::2]) > 0.95
+
+
+def test_a_wide_table_of_noise_is_not_mistaken_for_signal():
+    X = np.random.default_rng(0).normal(size=(60, 50))
+    assert min(DelaunayClassifier().fit(X, np.arange(60) % 2).cv_losses_.values()) > 0.45
+
+
+def test_doubling_the_table_changes_no_probability():
+    X, y = thin_classes(150)
+    once = DelaunayClassifier().fit(X[:100], y[:100])
+    twice = DelaunayClassifier().fit(np.tile(X[:100], (2, 1)), np.tile(y[:100], 2))
+    assert_allclose(twice.predict_proba(X[100:]), once.predict_proba(X[100:]), atol=1e-9)
+
+
+def test_a_lookup_table_whose_rows_all_recur_is_remembered():
+    rng = np.random.default_rng(0)
+    X, table = rng.integers(6, size=(2000, 3)), rng.random((6, 6, 6)) < 0.5
+    y = table[tuple(X.T)]
+    assert DelaunayClassifier().fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.99
+
+
+def test_as_published_the_hull_is_smoothed_too():
+    X, y = [[0, 0], [0, 2], [4, 1]], [0, 0, 1]  # The patch runs from (2, 0.5) to (2, 1.5).
+    for pin_hull, low in [(True, 0.5), (False, 0.9)]:
+        points = Points.of(np.array(X, float), np.array(y), True, np.ones(2))[0]
+        patches = fit_published(points, [(1, 0.4)], pin_hull).patches[0]
+        heights = np.array([low - 0.01, low + 0.01])
+        crossings = cast_rays(patches, np.c_[[1, 1], heights], np.c_[[3, 3], heights])
+        assert crossings.tolist() == [0, 1]
+
+
+def test_only_as_published_can_a_ray_pass_round_the_end_of_the_surface():
+    X, y = make_moons(60, noise=0.1, random_state=0)
+    queries = np.random.default_rng(0).uniform(-4, 4, (2000, 2))
+    pinned, free = (
+        DelaunayClassifier("published", smoothing_iter=0, pin_hull=pin).fit(X, y).predict(queries)
+        for pin in (True, False)
+    )
+    inside = Delaunay(X).find_simplex(queries) >= 0
+    assert_array_equal(pinned[inside], free[inside])
+    assert (pinned != free).any()
 
 
 def test_noise_calls_for_more_smoothing():
@@ -152,9 +225,11 @@ def test_noise_calls_for_more_smoothing():
     assert DelaunayClassifier("published").fit(*noisy).smoothing_iter_ > 0
 
 
-def test_the_weights_are_the_prediction():
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_the_weights_are_the_prediction(class_weight):
     X, y = load("haberman")
-    model, queries = DelaunayClassifier().fit(X, y), X.iloc[[5, 80, 5, 200]] + 0.25
+    model = DelaunayClassifier(class_weight=class_weight).fit(X, y)
+    queries = X.iloc[[5, 80, 5, 200]] + 0.25
     weights = model.training_weights(queries)
     indicators = y.to_numpy()[:, None] == model.classes_
     assert_allclose(weights @ indicators.astype(float), model.predict_proba(queries))

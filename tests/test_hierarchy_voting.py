@@ -14,10 +14,10 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 
+from experiments.dermatology import paper_groups
 from mdmissing import HierarchyClassifier, MetaFeatureAggregator, ProximityVoteClassifier
 from mdmissing.datasets import load
 from mdmissing.hierarchy import rho_score, rho_scorer
-from mdmissing.hierarchy.dermatology import paper_groups
 from mdmissing.hierarchy.rules import count_by_double_loop
 from mdmissing.hierarchy.windows import count_in_windows, sort_columns
 from mdmissing.plot.votes import label_weights

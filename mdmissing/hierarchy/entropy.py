@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import entr
 
 # %% ../../nbs/5_hierarchy/01_pseudo_entropy.ipynb #1fa13c1d
-def shares(X: np.ndarray, sums: np.ndarray, ceiling: float = 1.0) -> np.ndarray:
+def shares(X: np.ndarray, sums: np.ndarray, ceiling: float | np.ndarray = 1.0) -> np.ndarray:
     """Divide each column by its training sum, and stop at `ceiling`."""
     return np.minimum(X, ceiling * sums) / np.where(sums > 0, sums, 1.0)
 
