@@ -188,7 +188,12 @@ def many_classes() -> pd.DataFrame:
         for model in (ours(learner), output_code(learner, y), OneVsRestClassifier(learner)):
             _, fit = timed(partial(model.fit, X, y))
             score, predict = timed(partial(model.score, queries, truth))
-            rows[n_classes, type(model).__name__] = len(model.estimators_), 100 * score, fit, predict
+            rows[n_classes, type(model).__name__] = (
+                len(model.estimators_),
+                100 * score,
+                fit,
+                predict,
+            )
     columns = ["learners", "accuracy, %", "fit, s", "predict, s"]
     table = pd.DataFrame(rows, index=columns).T.astype({"learners": int})
     return table.rename_axis(["classes", "model"])

@@ -9,8 +9,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
 from sklearn.preprocessing import StandardScaler
 
+from mdmissing.ecoc.codes import leads
+from mdmissing.ecoc.confusion import confusion_code
+from mdmissing.ecoc.decoders import distances
 from mdmissing.ecoc.decoding import decoders_by_name
 from mdmissing.ecoc.learners import LearnerBank, centred_outputs
+from mdmissing.ecoc.margins import corrected_weights, published_weights, widest_margin
 from mdmissing.ecoc.rows import stratified_folds
 from mdmissing.ecoc.schemes import STAGES, codes_by_name
 
@@ -107,3 +111,29 @@ def against_one_vs_one(curves: pd.DataFrame) -> pd.DataFrame:
             f"of {len(grown)}, behind one-vs-one": (grown < pairs).sum(),
         }
     )
+
+
+def take_margins_apart(bank: LearnerBank, queries: np.ndarray, truth: np.ndarray) -> pd.DataFrame:
+    """Decode the confusion code by rule (2.15), with the weights of each programme."""
+    code = confusion_code(bank, 3 * bank.n_classes)
+    p, answers = bank.quality(code).accuracy, centred_outputs(bank.learners(code), queries)
+    programmes = {
+        "equal weights": np.ones(len(p)),
+        "(2.14) alone": widest_margin(code, p, 1 - p)[0],
+        "(2.14), columns restored": published_weights(code, p),
+        "corrected, ignoring zeros": widest_margin(code, 2 * p - 1)[0],
+        "corrected": corrected_weights(code, p),
+    }
+    flawless = np.where(code[truth] != 0, code[truth], answers)
+    table = {
+        name: {
+            "test accuracy, %": 100 * np.mean(distances(answers, code, p, w).argmin(1) == truth),
+            "with no wrong answer, %": 100
+            * np.mean(distances(flawless, code, p, w).argmin(1) == truth),
+            "columns": np.count_nonzero(w),
+            "their mean p, by weight": w @ p / len(p),
+            "pairs with no lead": np.sum(leads(code, w * (2 * p - 1)) <= 1e-9) - len(code),
+        }
+        for name, w in programmes.items()
+    }
+    return pd.DataFrame.from_dict(table, orient="index")

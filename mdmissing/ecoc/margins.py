@@ -23,7 +23,6 @@ def _solve(gains: np.ndarray) -> tuple[np.ndarray, float]:
         b_ub=np.zeros(n_pairs),
         A_eq=np.r_[np.ones(n), 0.0][None],
         b_eq=[n],
-        bounds=[(0, None)] * n + [(None, None)],
     )
     if not result.success:
         raise RuntimeError(f"The margin programme was not solved: {result.message}")
@@ -90,9 +89,13 @@ def corrected_weights(code: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
         return widest_margin(code, worth)[0]
     true, rival = np.nonzero(~np.eye(len(code), dtype=bool))
 
+    # Some leads are negative, and the solver's margin cannot be. So add ½ to every gain.
     def gains(pairs: np.ndarray) -> np.ndarray:
         one, other = code[true[pairs]], code[rival[pairs]]
-        return worth * ((one * other < 0) + (np.abs(one) - np.abs(other)) / 2)
+        return worth * ((one * other < 0) + (np.abs(one) - np.abs(other)) / 2) + 0.5
 
-    weights, _ = maximin(lambda w: leads(code, w * worth)[true, rival], gains, code.shape[1])
+    def gaps(weights: np.ndarray) -> np.ndarray:
+        return leads(code, weights * worth)[true, rival] + weights.sum() / 2
+
+    weights, _ = maximin(gaps, gains, code.shape[1])
     return restored(code, accuracy, weights)  # Some codes allow no positive lead.
