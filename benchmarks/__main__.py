@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .measure import timed
+from .measure import PeerUnavailableError, timed
 
 HERE = Path(__file__).resolve().parent
 
@@ -68,7 +68,11 @@ def main() -> None:
             parser.error(f"no benchmark starts with {prefix!r}; there are: {', '.join(benchmarks)}")
     for name, benchmark in benchmarks.items():
         if name.startswith(tuple(arguments.prefixes)):
-            table, seconds = timed(benchmark)
+            try:
+                table, seconds = timed(benchmark)
+            except PeerUnavailableError as error:
+                print(f"\n## {name} was skipped: {error}", flush=True)
+                continue
             print(f"\n## {name} ({seconds:.0f} s)\n\n{to_markdown(table)}", flush=True)
             if arguments.write:
                 write(name, to_markdown(table))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from mdmissing.evaluation.comparison import energy_distance
+from mdmissing.evaluation.scores import energy_distance
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from sklearn.utils.parallel import Parallel, delayed

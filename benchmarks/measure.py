@@ -2,6 +2,8 @@
 
 import multiprocessing
 import resource
+import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -20,6 +22,17 @@ def timed(function: Callable[[], Result], repeats: int = 1) -> tuple[Result, flo
         result = function()
         seconds.append(time.perf_counter() - started)
     return result, min(seconds)
+
+
+class PeerUnavailableError(RuntimeError):
+    """A benchmark's peer is not installed."""
+
+
+def run_r(script: str, *arguments: Any) -> None:
+    """Run one of this folder's R scripts."""
+    if shutil.which("Rscript") is None:
+        raise PeerUnavailableError("Rscript is not on PATH; docs/contributing.md says how to get it.")
+    subprocess.run(["Rscript", Path(__file__).with_name(script), *map(str, arguments)], check=True)
 
 
 def _with_peak(function: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:

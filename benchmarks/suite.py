@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from mdmissing.tables.encoding import Layout
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -15,7 +14,10 @@ from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from mdmissing import compare_imputers
 from mdmissing.datasets import load
 from mdmissing.foundations.threads import count_threads
-from mdmissing.imputation.joint import JointCore, JointImputer
+from mdmissing.imputation.joint import joint_solution
+from mdmissing.tables.imputer import TableImputer
+from mdmissing.tables.layout import Indicators, Layout
+from mdmissing.tables.models import Solution
 
 SUITE = (
     "iris",
@@ -55,21 +57,20 @@ class MiceForestCore:
 
     def as_frame(self, Z: np.ndarray) -> pd.DataFrame:
         columns = {}
-        for block, is_label in zip(self.layout.blocks, self.layout.is_label, strict=True):
+        for block, coding in zip(self.layout.blocks, self.layout.codings, strict=True):
             values = Z[:, block.start]
-            if is_label:
-                codes = np.where(np.isnan(values), -1, Z[:, block].argmax(axis=1))
-                values = pd.Categorical.from_codes(codes, range(block.stop - block.start))
+            if isinstance(coding, Indicators):
+                codes = np.where(np.isnan(values), -1, coding.probabilities(Z[:, block]).argmax(axis=1))
+                values = pd.Categorical.from_codes(codes, range(len(coding.codes)))
             columns[f"x{block.start}"] = values
         return pd.DataFrame(columns)
 
     def as_matrix(self, frame: pd.DataFrame) -> np.ndarray:
         parts = []
-        for block, name in zip(self.layout.blocks, frame, strict=True):
+        for coding, name in zip(self.layout.codings, frame, strict=True):
             values = frame[name].to_numpy(dtype=float)[:, None]
             if frame[name].dtype == "category":
-                chosen = values == np.arange(block.stop - block.start)
-                values = np.where(chosen, self.layout.high[block], self.layout.low[block])
+                values = coding.codes[values[:, 0].astype(int)]
             parts.append(values)
         return np.hstack(parts)
 
@@ -94,31 +95,19 @@ class MiceForestCore:
         return self.as_matrix(frame)
 
 
-class MiceForest(JointImputer):
+class MiceForest(TableImputer):
     """miceforest as a scikit-learn imputer.
 
     Mean matching is off: miceforest 6.0.5 fails with it on current libraries, and without it
     each fill is the model's prediction, which has the lower error.
     """
 
-    def __init__(
-        self,
-        iterations: int = 3,
-        *,
-        categorical: Any = None,
-        fill_empty: Any = None,
-        add_indicator: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        self.iterations = iterations
-        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
+    iterations = 3
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> JointCore:
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         seed, threads = int(rng.integers(2**31 - 1)), count_threads(self.n_jobs)
         core = MiceForestCore(Z, layout, self.iterations, seed, threads)
-        return JointCore(Z, core.completed, core)
+        return joint_solution(Z, core.completed, core)
 
 
 def missforest(n_jobs: int | None = -1) -> IterativeImputer:

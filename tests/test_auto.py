@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from mdmissing.auto.blend import Trial, choose_folds, held_out_fills, simplex_weights
-from mdmissing.auto.forest import Forest
-from mdmissing.auto.regressions import Compression, make_tasks
-from mdmissing.tables.encoding import Layout
+from mdmissing.auto.blend import Contest, held_out_fills, simplex_weights
+from mdmissing.auto.validation import choose_cells
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator
@@ -26,7 +24,8 @@ def test_weights_agree_with_a_general_solver(seed):
     E, prior = rng.normal(size=(30, 5)) @ rng.normal(size=(5, 5)), rng.dirichlet(np.ones(5))
 
     def objective(w):
-        return np.sum((E @ w) ** 2) + seed * np.mean((E @ prior) ** 2) * np.sum((w - prior) ** 2)
+        mse = min(np.mean((E @ mix) ** 2) for mix in (prior, *np.eye(5)))
+        return np.sum((E @ w) ** 2) + seed * mse * np.sum((w - prior) ** 2)
 
     sums_to_one = {"type": "eq", "fun": lambda w: w.sum() - 1}
     best = minimize(objective, prior, bounds=[(0, 1)] * 5, constraints=sums_to_one, tol=1e-10)
@@ -34,32 +33,23 @@ def test_weights_agree_with_a_general_solver(seed):
 
 
 @pytest.mark.parametrize("n_rows", [3, 40, 600, 30_000])
-def test_folds_hide_observed_cells_once_and_empty_no_row(n_rows):
+def test_folds_hide_observed_cells_once_and_empty_no_column(n_rows):
     rng = np.random.default_rng(0)
     observed = rng.random((n_rows, 3)) < 0.7
-    folds = choose_folds(observed, rng)
-    assert np.all(sum(folds) <= observed) and (folds or n_rows == 3)
+    folds = choose_cells(observed, {}, rng)
+    assert np.all(sum(folds) <= observed) and (np.any(folds) or n_rows == 3)
     for hidden in folds:
-        assert np.array_equal((observed & ~hidden).any(axis=1), observed.any(axis=1))
+        assert np.array_equal((observed & ~hidden).any(axis=0), observed.any(axis=0))
 
 
 def test_a_cell_has_no_part_in_the_weights_that_score_it():
     rng = np.random.default_rng(0)
-    trial = Trial(rng.normal(size=(20, 1)), rng.normal(size=(20, 1, 4)), np.arange(20))
-    [before] = held_out_fills([trial], np.array([False]))
-    trial.truth[7] += 10
-    [after] = held_out_fills([trial], np.array([False]))
+    truth, fills = rng.normal(size=(20, 1)), rng.normal(size=(20, 1, 4))
+    contests = {0: Contest(truth, fills, np.arange(20), np.ones(20, bool), "numbers")}
+    before = held_out_fills(contests)[0]
+    truth[7] += 10
+    after = held_out_fills(contests)[0]
     assert after[7] == before[7] and after[8] != before[8]
-
-
-def test_a_forest_learns_a_threshold_and_compression_inverts():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(600, 3))
-    X[:, 0] = X[:, 2] > 0.3
-    layout, compression = Layout.of_numbers(X), Compression(X, Layout.of_numbers(X))
-    forest = Forest(X[:500], make_tasks(X, layout)[0], rng, layout)
-    assert np.mean(np.abs(forest.predict(X[500:]) - X[500:, :1])) < 0.05
-    assert_allclose(compression.undo(compression.apply(X)), X, atol=1e-12)
 
 
 def known_noise(n_rows):

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from mdmissing.evaluation.comparison import energy_distance
-from mdmissing.tables.imputer import AdaptedImputer
+from mdmissing.evaluation.scores import energy_distance
+from mdmissing.tables.adapter import AdaptedImputer
 from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.dummy import DummyClassifier

@@ -136,16 +136,19 @@ def test_declared_codes_are_filled_with_codes(make):
 def test_names_and_empty_columns_change_no_other_fill(make):
     X = pd.DataFrame(correlated()[1]).add_prefix("x")
     cluttered = X.assign(name=[None, *(f"bird {i}" for i in range(119))], empty=N)
-    with pytest.warns(UserWarning, match="'empty'"):
+    with pytest.warns(UserWarning, match="'empty'|'name'") as caught:
         filled = make().fit_transform(cluttered)
     assert_frame_equal(filled[X.columns], make().fit_transform(X))
-    assert filled["empty"].isna().all() and filled["name"].notna().all()
-    assert (make(fill_empty=-1).fit_transform(cluttered)["empty"] == -1).all()
+    assert filled["empty"].isna().all() and filled["name"].isna().sum() == 1
+    assert len(caught) == 2
+    assert (make(fill_empty=-1, keep="name").fit_transform(cluttered)["empty"] == -1).all()
 
 
 def test_an_empty_row_gets_typical_values(make):
     X = pd.DataFrame({"x": [1, 2, 6, N], "word": ["a", "b", "b", None]})
-    assert make().fit_transform(X).iloc[-1].tolist() == [pytest.approx(3), "b"]
+    with pytest.warns(UserWarning, match="1 of the rows are empty, the first at 3"):
+        filled = make().fit_transform(X)
+    assert filled.iloc[-1].tolist() == [pytest.approx(3), "b"]
 
 
 def awkward_tables():
@@ -167,10 +170,14 @@ def awkward_tables():
     }
 
 
+@pytest.mark.filterwarnings("ignore:.*settles where")
 @pytest.mark.parametrize("case", awkward_tables())
 def test_awkward_tables_get_fills_within_range(make, case):
     X = awkward_tables()[case]
-    model = make().fit(X)
+    model = make()
+    if "relations" in model.get_params():
+        model.set_params(relations=False)  # An exact formula may pass the observed range.
+    model.fit(X)
     new = np.where(np.eye(X.shape[1]), N, 1.1 * np.nanmean(X, axis=0))
     for table in (X, new):
         filled = model.transform(table)
@@ -240,7 +247,7 @@ def test_bad_tables_are_refused_by_column(make):
 
 def test_every_invalid_parameter_is_named(make):
     _, X = correlated(20)
-    for name in make().get_params(deep=False).keys() - {"fill_empty"}:
+    for name in make().get_params(deep=False).keys() - {"fill_empty", "missing_values"}:
         with pytest.raises((TypeError, ValueError), match=name):
             make(**{name: "nonsense"}).fit(X)
 

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from mdmissing.tables.encoding import Layout
+from mdmissing.tables.layout import Layout
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
 from scipy.special import softmax

@@ -7,9 +7,10 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
-from mdmissing.tables.encoding import MAX_LEVELS
-from mdmissing.tables.imputer import MAX_WIDTH, AdaptedImputer
+from mdmissing.tables.adapter import AdaptedImputer
+from mdmissing.tables.encoding import MAX_WIDTH
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import KNNImputer
 
@@ -54,6 +55,16 @@ PANDAS = [
     (dt.timedelta(minutes=1), dt.timedelta(days=2), "timedelta64[ns]"),
     (dt.timedelta(minutes=1), dt.timedelta(days=2), "duration[s][pyarrow]"),
     (dt.time(8), dt.time(17), object),
+    (dt.time(8), dt.time(17), pd.ArrowDtype(pa.time64("us"))),
+    (dt.time(8), dt.time(17), pd.ArrowDtype(pa.time32("s"))),
+    ("2021-03-01", "2021-04-09", object),
+    ("2021-03-01 08:30:00", "2021-04-09 17:00:05", "string"),
+    ("2021-03-01T08:30:00.250Z", "2021-04-09T17:00:05.000Z", "string[pyarrow]"),
+    ("2021-03-01T08:30+02:00", "2021-04-09T17:00+02:00", object),
+    ("2020-01", "2021-06", object),
+    ("08:30", "17:45", object),
+    ("0 days 00:01:00", "2 days 00:00:00", object),
+    ("1.50", "12.25", object),
     (pd.Period("2020-01"), pd.Period("2021-06"), "period[M]"),
 ]
 
@@ -69,6 +80,8 @@ def test_pandas_dtypes_are_filled_and_kept(low, high, dtype):
 
 POLARS = [
     (1, 200, pl.UInt8),
+    (1, 200, pl.Int128),
+    ("2021-03-01", "2021-04-09", pl.String),
     (1.5, 2.5, pl.Float32),
     (Decimal("1.10"), Decimal("2.25"), pl.Decimal(6, 2)),
     (True, False, pl.Boolean),
@@ -108,8 +121,8 @@ def test_a_lone_gap_takes_the_type_of_its_fill(frame, gap, low, high):
 
 def test_integers_beyond_float_precision_come_back_exactly():
     ids = [2**62 + 1, 2**62 + 3, None, 5, 7, 9]
-    filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "id": pd.array(ids, "Int64")}))
-    assert filled["id"].drop(2).tolist() == [*ids[:2], *ids[3:]]
+    filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "v": pd.array(ids, "Int64")}))
+    assert filled["v"].drop(2).tolist() == [*ids[:2], *ids[3:]]
 
 
 def test_dates_are_filled_with_whole_days():
@@ -209,7 +222,7 @@ def test_a_row_of_totals_is_named():
 @pytest.mark.parametrize(
     "cells, message",
     [
-        (["1", "2", "3"], "'1'.*to_numeric"),
+        (["1e3", "2.", "3"], "'1e3'.*to_numeric"),
         (["3.1", "?", "?", "?"], r"'\?'.*na_values"),
         (["3.1", "missing", "4"], "'missing'.*na_values"),
         ([3.1, "n/a", 4], "'n/a'.*na_values"),
@@ -217,14 +230,10 @@ def test_a_row_of_totals_is_named():
         (["1\u00a0234,5", "12,0", "7"], "decimal"),
         (["$5", "$7.50"], r"'\$5'"),
         (["USD 5.50", "USD 7"], "'USD 5.50'"),
-        (["2010-04", "2010-05"], "parse_dates"),
-        (["3:03", "14:20"], "parse_dates"),
         (["12%", "15%"], "'12%'"),
         (["−3.5", "2"], "'−3.5'"),
         (["<0.1", "2", "3"], "'<0.1'"),
         ([f"{i}.5 kg" for i in range(20)], "'0.5 kg'.*units"),
-        (["2020-01-03", "2020-02-01"], "'2020-01-03'.*parse_dates"),
-        (["03.01.2020", "01.02.2020"], "parse_dates"),
         (["3 Jan 2020 10:15", "?"], "parse_dates"),
         (["red", "?", "blue"], r"'\?'.*na_values"),
         (["red", " NA", "blue"], "'NA'.*na_values"),
@@ -246,7 +255,12 @@ def test_text_that_is_not_labels_is_refused_unless_declared(cells, message):
         ["+", "-", "+"],
         ["Nan", "Ann", "Bo"],
         ["A1", "B2", "7"],
-        [str(1000 + i) for i in range(60)] + [f"PC {i}" for i in range(15)],
+        ([str(1000 + i) for i in range(60)] + [f"PC {i}" for i in range(15)]) * 2,
+        ["0", "1", "2", "3+"],
+        ["4", "6", "8", "rotary"],
+        ["<25", "25-29", "30-35", ">35"],
+        ["02134", "10001", "94110"],
+        ["2008-09", "2009-10", "2010-11"],
     ],
 )
 def test_real_labels_are_accepted(cells):
@@ -267,7 +281,7 @@ def test_a_wrong_separator_is_named():
 def test_a_column_that_changes_kind_is_named():
     X = pd.DataFrame({"code": [1, 2] * 3, "word": list("ababab"), "when": [day(1), day(2)] * 3})
     model = nearest(categorical=["code"]).fit(X)
-    for name, value in {"code": "1", "word": 4.0, "when": "2021-03-01"}.items():
+    for name, value in {"code": "1", "word": 4.0, "when": 5.5}.items():
         with pytest.raises(ValueError, match=name):
             model.transform(X.assign(**{name: value}))
 
@@ -287,14 +301,6 @@ def test_integer_column_names_must_match_too():
         nearest().fit(X).transform(X[[2020, 2019]])
 
 
-def test_rare_levels_are_pooled_and_common_ones_still_predicted():
-    towns = [f"town {i}" for i in range(300) for _ in range(20 if i < 10 else 2)]
-    X = pd.DataFrame({"key": [float(town.split()[1]) for town in towns], "town": towns})
-    model = nearest().fit(X)
-    assert model.encoding_.width == 1 + MAX_LEVELS
-    assert model.transform(pd.DataFrame({"key": [7.0], "town": [None]}))["town"][0] == "town 7"
-
-
 def test_a_table_past_the_width_limit_is_refused():
     with pytest.raises(ValueError, match="limit is 2,000"):
         nearest().fit(np.random.default_rng(0).normal(size=(3, MAX_WIDTH + 1)))
@@ -311,3 +317,40 @@ def test_fill_empty(frame):
     model = nearest(fill_empty=0).fit(frame({"key": [1.0, 2.0], "v": [None, None]}))
     assert list(model.transform(frame({"key": [1.0, 2.0], "v": [None, None]}))["v"]) == [0, 0]
     assert list(model.transform(frame({"key": [1.0, 2.0], "v": [4.5, None]}))["v"]) == [4.5, 0]
+
+
+def test_arrow_string_views_are_read_and_kept():
+    views = pd.arrays.ArrowExtensionArray(pa.array(["a", None, "a", "b", "b", None], pa.string_view()))
+    filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "v": views}))["v"]
+    assert list(filled.array) == list("aaabbb") and filled.dtype == views.dtype
+
+
+def test_a_polars_frame_keeps_its_types_as_pandas_output():
+    X = pl.DataFrame({"key": KEY, "v": [day(1), None, day(1), day(9), day(9), None], "w": list("aaabbb")})
+    filled = nearest().set_output(transform="pandas").fit_transform(X)
+    assert filled["key"].dtype == float and filled["v"].dtype.kind == "M"
+    assert filled["v"].dt.day.tolist() == [1, 1, 1, 9, 9, 9]
+
+
+@pytest.mark.parametrize("cells", [["03.01.2020", "01.02.2020"], ["3:03", "14:20"], ["3 Jan 2020"] * 2])
+def test_ambiguous_dates_pass_through_unless_they_have_gaps(cells):
+    X = pd.DataFrame({"key": [1.0, 2.0], "v": cells})
+    with pytest.warns(UserWarning, match="'v'.*unread"):
+        assert nearest().fit_transform(X).equals(X)
+    with pytest.raises(ValueError, match="'v'.*parse_dates"):
+        nearest().fit(pd.DataFrame({"key": [1, 2, 3], "v": [*cells, None]}))
+
+
+def test_every_refused_column_is_in_one_message_with_safe_advice():
+    ages = [*map(str, range(60, 90)), "90+"]
+    X = pd.DataFrame({"age": ages, "mass": ["3,1"] * 30 + ["4,2"], "sex": ["?"] + ["f"] * 30, "z": np.inf})
+    with pytest.raises(ValueError) as error:
+        nearest().fit(X)
+    lines = {name: line for name in X for line in str(error.value).splitlines() if f"Column {name!r}" in line}
+    assert lines.keys() == set(X) and "na_values" not in lines["age"]
+
+
+def test_a_declared_marker_is_filled_in_the_form_of_its_column():
+    X = pd.DataFrame({"key": KEY, "v": ["1.5", "?", "1.5", "2.5", "2.5", " ?"], "w": [*"a?abb?"]})
+    filled = nearest(missing_values="?").fit_transform(X)
+    assert filled["v"].tolist() == ["1.5"] * 3 + ["2.5"] * 3 and filled["w"].tolist() == list("aaabbb")

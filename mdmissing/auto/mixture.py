@@ -9,14 +9,14 @@ __all__ = ['MixtureImputer']
 from typing import Any
 
 import numpy as np
-from ..inference.draws import SamplingImputer
-from ..mixtures.averages import Average, Starter, default_sizes, mixture_rows
-from ..mixtures.em import fit_gaussian
-from ..tables.encoding import Layout
-from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.threads import progress
+from ..inference.draws import SamplingImputer
+from ..mixtures.averages import Average, Starter, default_sizes, mixture_rows
+from ..mixtures.em import fit_gaussian
+from ..tables.layout import Layout
+from ..tables.models import Solution
 
 # %% ../../nbs/6_auto/01_mixture.ipynb #4e1c20c3
 class MixtureImputer(SamplingImputer):
@@ -45,6 +45,7 @@ class MixtureImputer(SamplingImputer):
 
     Examples
     --------
+    >>> from mdmissing import MixtureImputer
     >>> X = [[x, 2 * x] for x in range(100)] + [[33, None]]
     >>> imputer = MixtureImputer().fit(X)
     >>> round(imputer.transform(X)[-1, 1])
@@ -62,18 +63,35 @@ class MixtureImputer(SamplingImputer):
         pooling: float = 4.0,
         ridge: float = 0.75,
         categorical: Any = None,
+        missing_values: Any = None,
+        keep: Any = None,
+        ignore: Any = None,
+        bounds: Any = None,
+        snap: bool = True,
         fill_empty: Any = None,
         add_indicator: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
+        super().__init__(
+            categorical=categorical,
+            missing_values=missing_values,
+            keep=keep,
+            ignore=ignore,
+            bounds=bounds,
+            snap=snap,
+            fill_empty=fill_empty,
+            add_indicator=add_indicator,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
         self.n_components = n_components
         self.family = family
         self.max_iter = max_iter
         self.pooling = pooling
         self.ridge = ridge
-        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
 
     def _sizes(self) -> list[Any]:
         return [] if self.n_components is None else np.ravel(self.n_components).tolist()
@@ -87,8 +105,8 @@ class MixtureImputer(SamplingImputer):
         check_real("pooling", self.pooling, 0)
         check_real("ridge", self.ridge, 0, ends="()")
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
-        self._rows = rows = mixture_rows(Z, rng)
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
+        rows = mixture_rows(Z, rng)
         starter = Starter(rows, fit_gaussian(rows, self.ridge))
         families = ["student", "gaussian"] if self.family == "both" else [self.family]
         members = []
@@ -98,5 +116,4 @@ class MixtureImputer(SamplingImputer):
             members += Average.fit(
                 rows, starter, family, sizes, rng, self.n_jobs, *settings
             ).members
-        self.n_iter_ = self.max_iter
-        return Average(members)
+        return Solution(Average(members), {"n_iter_": self.max_iter})

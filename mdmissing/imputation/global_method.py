@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from ..tables.encoding import Layout
-from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from .joint import JointCore
-from .pairs import STARTS, PairImputer, Pairing, Pairs
+from .joint import joint_solution
+from .pairs import STARTS, Pairing, Pairs
 from .stress import Stress, majorize, make_stress, minimize_stress
+from ..tables.imputer import TableImputer
+from ..tables.layout import Layout
+from ..tables.models import Solution
 
 # %% ../../nbs/1_imputation/07_global.ipynb #1c6d00bd
 def pair_weights(pairs: Pairs) -> np.ndarray:
@@ -52,7 +53,7 @@ class GlobalCore:
         return self.pairing.fill_new(Z, self.completed, solve, n_jobs)
 
 # %% ../../nbs/1_imputation/07_global.ipynb #151970d9
-class GlobalImputer(PairImputer):
+class GlobalImputer(TableImputer):
     """Fill the gaps so that rows stay as far apart as their shared cells say (Ryazanov, 1.3).
 
     ``GlobalImputer(method="all_pairs")``, with nothing else set, is the thesis' method as we
@@ -89,6 +90,7 @@ class GlobalImputer(PairImputer):
 
     Examples
     --------
+    >>> from mdmissing import GlobalImputer
     >>> GlobalImputer().fit_transform([[1, 10], [2, 20], [2, None]]).round()
     array([[ 1., 10.],
            [ 2., 20.],
@@ -105,19 +107,36 @@ class GlobalImputer(PairImputer):
         max_iter: int = 30,
         tol: float = 1e-6,
         categorical: Any = None,
+        missing_values: Any = None,
+        keep: Any = None,
+        ignore: Any = None,
+        bounds: Any = None,
+        snap: bool = True,
         fill_empty: Any = None,
         add_indicator: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
+        super().__init__(
+            categorical=categorical,
+            missing_values=missing_values,
+            keep=keep,
+            ignore=ignore,
+            bounds=bounds,
+            snap=snap,
+            fill_empty=fill_empty,
+            add_indicator=add_indicator,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
         self.method = method
         self.n_neighbors = n_neighbors
         self.gamma = gamma
         self.init = init
         self.max_iter = max_iter
         self.tol = tol
-        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
 
     def _check_params(self) -> None:
         check_choice("method", self.method, ["sparse", "all_pairs"])
@@ -130,11 +149,12 @@ class GlobalImputer(PairImputer):
             if self.method != "sparse":
                 raise ValueError("n_neighbors applies only to method='sparse'.")
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         k, init = (
             (self.n_neighbors or 15, "gaussian") if self.method == "sparse" else (None, "mean")
         )
         pairing = Pairing(Z, layout, self.init or init, k, rng, self.n_jobs)
         core = GlobalCore(pairing, self.gamma, self.max_iter)
         core.solve(self.tol, self.n_jobs, self._label("steps"))
-        return JointCore(Z, core.completed, core)
+        curve = np.array(core.history)
+        return joint_solution(Z, core.completed, core, loss_curve_=curve, n_iter_=len(curve))

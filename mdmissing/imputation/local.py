@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from ..foundations.neighbors import NeighborIndex, partition
-from ..tables.encoding import Layout
-from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
+from ..foundations.neighbors import NeighborIndex, partition
 from ..foundations.threads import count_threads, map_threads, progress
-from .joint import JointCore, JointImputer, start_row, start_values
+from .joint import joint_solution, start_row, start_values
 from .local_published import PublishedLocal, Rule
+from ..tables.imputer import TableImputer
+from ..tables.layout import Layout
+from ..tables.models import Solution
 
 MAX_PUBLISHED_ROWS = 20_000
 
@@ -105,7 +106,7 @@ def make_donors(
     return Donors(table, observed, layout, k, partition(table, rng, n_jobs))
 
 # %% ../../nbs/1_imputation/04_local.ipynb #5c2cd350
-class LocalImputer(JointImputer):
+class LocalImputer(TableImputer):
     """Fill each gap from the rows nearest to its own (Ryazanov, section 1.2).
 
     Parameters
@@ -139,6 +140,7 @@ class LocalImputer(JointImputer):
 
     Examples
     --------
+    >>> from mdmissing import LocalImputer
     >>> LocalImputer().fit_transform([[1, 10], [2, 20], [2, None]]).round()
     array([[ 1., 10.],
            [ 2., 20.],
@@ -157,12 +159,30 @@ class LocalImputer(JointImputer):
         stop: str = "absolute",
         tol: float = 1e-3,
         categorical: Any = None,
+        missing_values: Any = None,
+        keep: Any = None,
+        ignore: Any = None,
+        bounds: Any = None,
+        snap: bool = True,
         fill_empty: Any = None,
         add_indicator: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
+        super().__init__(
+            categorical=categorical,
+            missing_values=missing_values,
+            keep=keep,
+            ignore=ignore,
+            bounds=bounds,
+            snap=snap,
+            fill_empty=fill_empty,
+            add_indicator=add_indicator,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
         self.method = method
         self.n_neighbors = n_neighbors
         self.init = init
@@ -171,7 +191,6 @@ class LocalImputer(JointImputer):
         self.p = p
         self.stop = stop
         self.tol = tol
-        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
 
     def _check_params(self) -> None:
         check_choice("method", self.method, ["masked", "synchronous", "sequential"])
@@ -187,17 +206,16 @@ class LocalImputer(JointImputer):
             if self.method == "masked" and getattr(self, name) != default:
                 raise ValueError(f"{name} applies only to method='synchronous' or 'sequential'.")
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         if self.method != "masked":
             return self._fit_published(Z, layout, rng)
         table = start_values(Z, self.init, rng)
         for _ in progress(range(self.max_iter or 2), self._label("sweeps")):
             donors = make_donors(Z, table, layout, self.n_neighbors or 15, rng, self.n_jobs)
             table = donors.fill(Z, self.n_jobs)
-        self.n_iter_ = self.max_iter or 2
-        return JointCore(Z, table, donors)
+        return joint_solution(Z, table, donors, n_iter_=self.max_iter or 2)
 
-    def _fit_published(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+    def _fit_published(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         if len(Z) > MAX_PUBLISHED_ROWS:
             raise ValueError(
                 f"method={self.method!r} accepts at most {MAX_PUBLISHED_ROWS:,} rows, got "
@@ -214,5 +232,5 @@ class LocalImputer(JointImputer):
         )
         table, start = start_values(Z, self.init, rng), start_row(Z, self.init, rng)
         method = PublishedLocal(table, layout.blocks, rule, start)
-        self.n_iter_ = method.solve(np.isnan(Z), self.n_jobs, self._label(self.method))
-        return JointCore(Z, method.table, method)
+        n_iter = method.solve(np.isnan(Z), self.n_jobs, self._label(self.method))
+        return joint_solution(Z, method.table, method, n_iter_=n_iter)

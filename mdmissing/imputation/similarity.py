@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from ..tables.encoding import Layout
 
 from ..foundations.threads import map_blocks, progress
 from .pairs import Pairs
+from ..tables.layout import Layout
 
 # %% ../../nbs/1_imputation/10_similarity.ipynb #83f6c9ba
 def similarities(

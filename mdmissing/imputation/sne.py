@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from ..tables.encoding import Layout
-from ..tables.imputer import Core
 
 from ..foundations.checks import check_choice, check_integer, check_real
-from .joint import JointCore
-from .pairs import STARTS, PairImputer, Pairing, Pairs
+from .joint import joint_solution
+from .pairs import STARTS, Pairing, Pairs
 from .similarity import Divergence, Schedule, find_beta, momentum_descent
+from ..tables.imputer import TableImputer
+from ..tables.layout import Layout
+from ..tables.models import Solution
 
 # %% ../../nbs/1_imputation/11_sne.ipynb #3465f40b
 @dataclass
@@ -48,7 +49,7 @@ class SNECore:
         return self.pairing.fill_new(Z, self.completed, solve, n_jobs)
 
 # %% ../../nbs/1_imputation/11_sne.ipynb #03c102ec
-class SNEImputer(PairImputer):
+class SNEImputer(TableImputer):
     """Fill the gaps so that each row keeps its likely neighbours (Ryazanov, section 1.5).
 
     ``SNEImputer(method="all_pairs")``, with nothing else set, is the thesis' method: all pairs,
@@ -93,6 +94,7 @@ class SNEImputer(PairImputer):
 
     Examples
     --------
+    >>> from mdmissing import SNEImputer
     >>> X = [[x, 2 * x] for x in range(101)]
     >>> SNEImputer().fit(X).transform([[33, None]]).round()
     array([[33., 66.]])
@@ -110,12 +112,30 @@ class SNEImputer(PairImputer):
         max_iter: int = 30,
         tol: float = 1e-3,
         categorical: Any = None,
+        missing_values: Any = None,
+        keep: Any = None,
+        ignore: Any = None,
+        bounds: Any = None,
+        snap: bool = True,
         fill_empty: Any = None,
         add_indicator: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
+        super().__init__(
+            categorical=categorical,
+            missing_values=missing_values,
+            keep=keep,
+            ignore=ignore,
+            bounds=bounds,
+            snap=snap,
+            fill_empty=fill_empty,
+            add_indicator=add_indicator,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
         self.method = method
         self.perplexity = perplexity
         self.exaggeration = exaggeration
@@ -124,7 +144,6 @@ class SNEImputer(PairImputer):
         self.momentum = momentum
         self.max_iter = max_iter
         self.tol = tol
-        self._keep_common(categorical, fill_empty, add_indicator, random_state, n_jobs, verbose)
 
     def _momenta(self) -> list[float]:
         momentum = self.momentum
@@ -143,7 +162,7 @@ class SNEImputer(PairImputer):
         for momentum in self._momenta():
             check_real("momentum", momentum, 0, 1)
 
-    def _fit_core(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Core:
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         sparse = self.method == "sparse"
         perplexity = self.perplexity or (8 if sparse else 30)
         exaggeration = self.exaggeration or (4 if sparse else 1)
@@ -152,4 +171,5 @@ class SNEImputer(PairImputer):
         schedule = Schedule(self.learning_rate, self._momenta(), self.tol)
         core = SNECore(pairing, perplexity, exaggeration, schedule)
         core.solve(self.n_jobs, self._label("steps"))
-        return JointCore(Z, core.completed, core)
+        curve = np.array(core.history)
+        return joint_solution(Z, core.completed, core, loss_curve_=curve, n_iter_=len(curve))

@@ -11,14 +11,16 @@ import math
 from typing import Any
 
 import numpy as np
-from ..mixtures.averages import Starter, default_sizes
-from ..mixtures.em import Mixture, fit_gaussian, run_em
-from ..tables.encoding import Layout
-from ..tables.imputer import TableImputer, make_generator
 from scipy.special import logsumexp, softmax
 
 from ..foundations.checks import check_integer
+from ..foundations.fitting import make_generator
 from ..foundations.threads import map_blocks, map_threads, single_blas_thread
+from ..mixtures.averages import Starter, default_sizes
+from ..mixtures.em import Mixture, fit_gaussian, run_em
+from ..tables.encoding import Encoder
+from ..tables.imputer import TableImputer, write_fills
+from ..tables.layout import Indicators, Layout
 
 POOLING, RIDGE = 2.0, 0.25
 
@@ -48,9 +50,11 @@ def draw_numbers(model: Mixture, Z: np.ndarray, rng: np.random.Generator) -> np.
 # %% ../../nbs/8_inference/02_draws.ipynb #d93bb414
 def level_probabilities(model: Mixture, Z: np.ndarray, layout: Layout, block: slice) -> np.ndarray:
     """Return the probability of each level of a label block that the rows `Z` lack."""
-    levels = np.full((block.stop - block.start, Z.shape[1]), np.nan)
-    levels[:, block] = np.where(np.eye(len(levels)), layout.high[block], layout.low[block])
-    shares = model.weights[:, None] * layout.probabilities(model.means[:, block], block)
+    coding = layout.codings[layout.blocks.index(block)]
+    assert isinstance(coding, Indicators)
+    levels = np.full((len(coding.codes), Z.shape[1]), np.nan)
+    levels[:, block] = coding.codes
+    shares = model.weights[:, None] * coding.probabilities(model.means[:, block])
     offsets = np.log(shares) - model.posterior(levels).log_joint
 
     def probabilities(rows: slice) -> np.ndarray:
@@ -66,12 +70,11 @@ def draw_table(
 ) -> np.ndarray:
     """Return `Z` with its labels and numbers drawn."""
     drawn = Z.copy()
-    for block, is_label in zip(layout.blocks, layout.is_label, strict=True):
+    for block, coding in zip(layout.blocks, layout.codings, strict=True):
         rows = np.flatnonzero(np.isnan(Z[:, block.start]))
-        if is_label and len(rows):
+        if isinstance(coding, Indicators) and len(rows):
             probabilities = level_probabilities(model, drawn[rows], layout, block)
-            chosen = _pick(probabilities, rng)[:, None] == np.arange(block.stop - block.start)
-            drawn[rows, block] = np.where(chosen, layout.high[block], layout.low[block])
+            drawn[rows, block] = coding.codes[_pick(probabilities, rng)]
     rows = np.flatnonzero(np.isnan(drawn).any(axis=1))
     if len(rows):
         drawn[rows] = draw_numbers(model, drawn[rows], rng)
@@ -80,11 +83,16 @@ def draw_table(
 # %% ../../nbs/8_inference/02_draws.ipynb #391a5171
 def _log_densities(model: Mixture, Z: np.ndarray, layout: Layout) -> np.ndarray:
     """Return the log-density of each row's observed numbers, given its observed labels."""
-    labels = np.where(layout.is_label.repeat(layout.widths), Z, np.nan)
+    labels = Z.copy()
+    labels[:, layout.scales] = np.nan
 
     def score(rows: slice) -> np.ndarray:
         joint = model.posterior(Z[rows]).log_density
-        return joint - model.posterior(labels[rows]).log_density if layout.is_label.any() else joint
+        return (
+            joint - model.posterior(labels[rows]).log_density
+            if len(layout.scales) < Z.shape[1]
+            else joint
+        )
 
     return np.concatenate(map_blocks(score, len(Z), None))
 
@@ -93,7 +101,7 @@ def score_sizes(
     Z: np.ndarray, layout: Layout, gaussian: Mixture, rng: np.random.Generator
 ) -> dict[int, np.ndarray]:
     """Return each row's held-out log-density under each size, until larger ones stop helping."""
-    if len(Z) < 40 or layout.is_label.all():
+    if len(Z) < 40 or len(layout.scales) == 0:
         return {1: np.zeros(len(Z))}
     folds = rng.permutation(len(Z)) % (4 if len(Z) < 2000 else 2)
     starters = [Starter(Z[folds != fold], gaussian) for fold in range(folds.max() + 1)]
@@ -142,9 +150,12 @@ def draw_models(
 
 # %% ../../nbs/8_inference/02_draws.ipynb #1f5decd1
 class SamplingImputer(TableImputer):
-    """An imputer that can also draw. Its `_fit_core` keeps the mixtures' rows in `_rows`."""
+    """An imputer that can also draw. It keeps some training rows for that."""
 
     _rows: np.ndarray
+
+    def _learn(self, table: Any, schema: Any, columns: Any, rng: Any) -> dict[str, Any]:
+        return super()._learn(table, schema, columns, rng) | {"_rows": schema.values(columns)}
 
     def sample(self, X: Any, n_imputations: int = 20, random_state: Any = None) -> list[Any]:
         """Return copies of `X` whose gaps hold independent random draws.
@@ -170,17 +181,27 @@ class SamplingImputer(TableImputer):
         check_integer("n_imputations", n_imputations, 1)
         rng = make_generator(self.random_state if random_state is None else random_state)
         table, columns = self._read(X)
-        Z, layout = self.encoding_.encode(columns), self.encoding_.layout
+        schema = self.model_.schema
+        encoder, values = Encoder(schema.types, {}), schema.values(columns)
+        Z, layout = encoder.encode(values), encoder.layout
         if not np.isnan(Z).any():
-            return [self._write(table, columns, Z) for _ in range(n_imputations)]
+            return [self._fill(table, columns) for _ in range(n_imputations)]
 
         def complete(task: tuple[Mixture, np.random.Generator]) -> Any:
             drawn = draw_table(task[0], Z, layout, task[1])
-            return self._write(table, columns, drawn, rng=task[1])
+            parts = [
+                t.nearest(t.decode(drawn[:, encoder.block(i)])) for i, t in enumerate(schema.types)
+            ]
+            return write_fills(table, schema, columns, np.column_stack(parts), self.fill_empty)
 
         with single_blas_thread():
             models = draw_models(
-                self._rows, layout, n_imputations, rng, self.n_jobs, self._label("models")
+                encoder.encode(self._rows),
+                layout,
+                n_imputations,
+                rng,
+                self.n_jobs,
+                self._label("models"),
             )
             tasks = list(zip(models, rng.spawn(n_imputations), strict=True))
             return map_threads(complete, tasks, self.n_jobs, self._label("tables"))

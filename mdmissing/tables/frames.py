@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_array
+
 from mdmissing.tables.columns import (
     Column,
     are_whole,
     kind_of,
     read_column,
-    whole_numbers,
     write_column,
 )
-from sklearn.utils import check_array
 
 Fills = Mapping[int, tuple[np.ndarray, pd.Series]]  # By column position: rows, and their values.
 
@@ -44,6 +44,10 @@ class Table:
         """Read every column; those at the positions `as_labels` are labels in any case."""
         labels = set(as_labels)
         return [read_column(self.series(i), i in labels) for i in range(len(self.names))]
+
+    def index(self) -> pd.Index:
+        """Return the rows' labels."""
+        return self.data.index
 
     def write(self, fills: Fills, flags: Mapping[str, np.ndarray] | None = None) -> Any:
         """Return a copy with `fills` written in and the boolean columns `flags` appended."""
@@ -81,8 +85,7 @@ def _polars_cells(column: Any, values: pd.Series) -> Any:
     import polars as pl
 
     if column.dtype.is_integer() and values.dtype.kind == "f" and are_whole(values):
-        dtype = column.clear().to_numpy().dtype
-        return pl.Series(whole_numbers(values.to_numpy(), dtype))
+        return pl.Series([round(value) for value in values], dtype=column.dtype)
     if values.dtype.kind in "fm":
         return pl.Series(values.to_numpy())
     if values.dtype.kind == "M":
@@ -94,11 +97,14 @@ def _polars_cells(column: Any, values: pd.Series) -> Any:
 class PolarsTable(Table):
     """A polars frame."""
 
+    def index(self) -> pd.Index:
+        return pd.RangeIndex(self.n_rows)
+
     def series(self, position: int) -> pd.Series:
         import polars as pl
 
         column = self.data.to_series(position)
-        if column.dtype.is_integer():
+        if column.dtype.is_integer() and not str(column.dtype).endswith("128"):
             numbers = column.fill_null(0).to_numpy()
             cells = pd.arrays.IntegerArray(numbers, column.is_null().to_numpy())
             return pd.Series(cells, name=column.name)
@@ -106,7 +112,9 @@ class PolarsTable(Table):
             series = pd.Series(column.to_numpy(), name=column.name)
             zone = getattr(column.dtype, "time_zone", None)
             return series.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else series
-        dtype = "category" if column.dtype in (pl.Categorical, pl.Enum) else object
+        dtype: Any = "category" if column.dtype == pl.Categorical else object
+        if column.dtype == pl.Enum:
+            dtype = pd.CategoricalDtype(column.dtype.categories.to_list(), ordered=True)
         return pd.Series(column.to_list(), name=column.name, dtype=dtype)
 
     def write(self, fills: Fills, flags: Mapping[str, np.ndarray] | None = None) -> Any:

@@ -1,0 +1,137 @@
+"""Lookups, formulas and orders are found, are obeyed, and are not made of chance."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mdmissing import AutoImputer, ampute
+from mdmissing.structure.relations import find_relations
+from mdmissing.tables.frames import open_table
+from mdmissing.tables.schema import Declarations, infer_schema
+
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
+N = np.nan
+
+
+def found_in(X):
+    schema, columns = infer_schema(open_table(X), Declarations())
+    relations = find_relations(schema.values(columns), schema, None, True, np.random.default_rng(0))
+    return {rule.describe(schema.names) for rule in relations.rules}
+
+
+@pytest.mark.parametrize(
+    "formula, words",
+    [
+        (lambda d: d.a + d.b + d.c, {"y", "a", "b", "c"}),
+        (lambda d: d.a - d.b, {"y", "a", "b"}),
+        (lambda d: (d.a * 2.54).round(1), {"y", "a", "2.54"}),
+        (lambda d: (d.a / d.b**2 * 1000).round(3), {"y", "a", "b^2", "1000"}),
+        (lambda d: np.log(d.a).astype("float32"), {"y", "log(a)"}),
+        (lambda d: d.a**2 / 100, {"y", "a^2"}),
+    ],
+)
+def test_formulas_are_found_and_solved_in_every_direction(formula, words):
+    truth = pd.DataFrame(np.random.default_rng(0).uniform(20, 90, (400, 4)).round(1), columns=[*"abcd"])
+    truth["y"] = formula(truth)
+    X = ampute(truth, 0.1)
+    model = AutoImputer().fit(X)
+    (line,) = model.relations_.query("kind == 'formula'").itertuples()
+    assert words <= set(line.relation.split()), line.relation
+    members = [name for name in X if any(name in word for word in words)]
+    lone = X[members].isna().sum(axis=1) == 1
+    assert line.filled == lone.sum() and line.exceptions == 0
+    np.testing.assert_allclose(model.transform(X)[members][lone], truth[members][lone], rtol=1e-4, atol=0.051)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_numbers_add_up_in_rows_that_lack_several(seed):
+    rng = np.random.default_rng(seed)
+    truth = pd.DataFrame(rng.poisson([3, 20, 50], (600, 3)) * rng.integers(1, 4, (600, 1)), columns=[*"abc"])
+    truth["c"] *= rng.random(600) < 0.5
+    truth["total"] = truth.sum(axis=1)
+    filled = AutoImputer().fit_transform(ampute(truth, 0.3, random_state=seed).astype(float))
+    assert (filled["a"] + filled["b"] + filled["c"] == filled["total"]).all()
+    assert not (filled % 1).any(axis=None) and (filled >= 0).all(axis=None)
+
+
+def test_dummies_and_their_label_agree():
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame({"grade": rng.choice([*"abcd"], 600), "z": rng.normal(size=600)})
+    truth = truth.join(pd.get_dummies(truth["grade"], dtype=float))
+    filled = AutoImputer().fit_transform(ampute(truth, 0.35))
+    assert filled[[*"abcd"]].equals(pd.get_dummies(filled["grade"], dtype=float))
+
+
+def test_a_lookup_survives_a_typing_error_and_serves_new_rows():
+    rng = np.random.default_rng(0)
+    town = rng.integers(60, size=600)
+    X = pd.DataFrame({"town": [f"t{i}" for i in town], "region": np.array([*"NESW"])[town % 4], "z": rng.normal(size=600)})
+    X.loc[0, "region"] = "NESW"[(town[0] + 1) % 4]
+    model = AutoImputer().fit(X)
+    assert model.relations_[["relation", "exceptions"]].to_numpy().tolist() == [["town gives region", 1]]
+    new = pd.DataFrame({"town": [X["town"][0], None, "unseen"], "region": [None, "S", None], "z": 0.0})
+    filled = model.transform(new)
+    assert filled["region"][0] == "NESW"[town[0] % 4] and int(filled["town"][1][1:]) % 4 == 2
+    assert model.explain(new)["source"].tolist() == ["relation: town gives region", "model", "model"]
+    assert AutoImputer(relations=False).fit(X).relations_.empty
+
+
+def test_nobody_leaves_before_arriving():
+    rng = np.random.default_rng(0)
+    admitted = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(730, size=800), "D")
+    truth = pd.DataFrame({"admitted": admitted, "left": admitted + pd.to_timedelta(rng.poisson(5, 800), "D")})
+    truth["age"] = rng.normal(60, 9, 800)
+    model = AutoImputer().fit(X := ampute(truth, 0.2))
+    stays = (model.transform(X)["left"] - model.transform(X)["admitted"]).dt.days
+    assert model.relations_["relation"].tolist() == ["admitted <= left"]
+    assert stays.min() >= 0 and stays.max() < 20
+
+
+@pytest.mark.parametrize("n_rows", [3, 8, 15, 30, 60, 1000])
+def test_chance_and_closeness_make_no_rule(n_rows):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(50, 10, (n_rows, 3))
+        close = np.column_stack([x[:, 0], x[:, 1] + x[:, 2]]) + rng.normal(0, 0.02, (n_rows, 2))
+        rare, ratings = rng.random((n_rows, 3)) < 0.03, rng.integers(1, 6, (n_rows, 3))
+        assert found_in(ampute(pd.DataFrame(np.hstack([x, close, rare, ratings])), 0.1)) == set()
+
+
+def test_a_declared_formula_is_obeyed_even_in_a_tiny_table():
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame({"weight": rng.normal(70, 9, 14), "height": rng.normal(1.7, 0.1, 14)})
+    truth["bmi"] = truth["weight"] / truth["height"] ** 2
+    X = truth.copy()
+    X.loc[0, "bmi"] = X.loc[1, "height"] = X.loc[2, ["weight", "bmi"]] = N
+    model = AutoImputer(derived={"bmi": lambda d: d.weight / d.height**2}).fit(X)
+    filled = model.transform(X)
+    np.testing.assert_allclose(filled[:2], truth[:2], rtol=1e-6)
+    np.testing.assert_allclose(filled["bmi"], filled["weight"] / filled["height"] ** 2, rtol=1e-6)
+    for wrong in ({"bmi": lambda d: d.weight}, {"bmi": lambda d: d.mass}, {"mass": abs}):
+        with pytest.raises(ValueError, match="derived"):
+            AutoImputer(derived=wrong).fit(X)
+
+
+def test_an_exact_fill_stays_within_bounds():
+    X = pd.DataFrame({"a": np.random.default_rng(0).uniform(1, 50, 100)}).eval("b = 2 * a")
+    model = AutoImputer(bounds={"b": (0, 110)}).fit(X)
+    assert model.transform(pd.DataFrame({"a": [52.0, 70.0], "b": N}))["b"].tolist() == [104, 110]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_real_totals_are_exact(real_table):
+    truth = real_table("openintro/loans_full_schema", 3000).filter(regex="paid|balance|amount|rate")
+    X = ampute(truth, 0.1, columns="paid_total")
+    model = AutoImputer().fit(X)
+    assert (model.transform(X) - truth)["paid_total"].abs().max() < 0.02
+    assert model.report_.loc["paid_total", "predictable"]
+
+
+def test_real_houses_are_built_before_they_are_remodelled(real_table):
+    truth = real_table("modeldata/ames", 1200).filter(regex="Year|Flr_SF|House_Style|Gr_Liv|Sale_Price")
+    X = ampute(truth, 0.1)
+    filled = AutoImputer().fit_transform(X)
+    guessed = filled[X["Year_Built"].isna() | X["Year_Remod_Add"].isna()]
+    assert (guessed["Year_Built"] <= guessed["Year_Remod_Add"]).all()
+    flat = X["Second_Flr_SF"].isna() & (truth["Second_Flr_SF"] == 0)
+    assert (filled["Second_Flr_SF"][flat] == 0).mean() > 0.93
