@@ -180,7 +180,7 @@ class AutoImputer(SamplingImputer):
         is_original = originals(values) == np.arange(len(values))
         distinct = values if is_original.all() else values[is_original]
 
-        search, fit = rng.spawn(2)
+        search, fit, memory = rng.spawn(3)
         relations = find_relations(distinct, schema, self.derived, self.relations, search)
         rows = place_rows(distinct, schema, group, time, search)
         declared = not {group, time} <= {AUTO, None}
@@ -193,7 +193,7 @@ class AutoImputer(SamplingImputer):
         notes = {found.column: [found.note(schema)] for found in outside}
         return {
             "model_": model,
-            "_rows": model.training.values,
+            **self._remember(rows.with_values(values), model.relations, memory),
             "report_": column_report(
                 model.schema, columns, trials, hearings, BUILT_IN | extras, notes
             ),

@@ -157,6 +157,9 @@ class SamplingImputer(TableImputer):
     def _learn(self, table: Any, schema: Any, columns: Any, rng: Any) -> dict[str, Any]:
         return super()._learn(table, schema, columns, rng) | {"_rows": schema.values(columns)}
 
+    def _remember(self, rows: Any, relations: Any, rng: Any) -> dict[str, Any]:
+        return {"_rows": rows.values}
+
     def sample(self, X: Any, n_imputations: int = 20, random_state: Any = None) -> list[Any]:
         """Return copies of `X` whose gaps hold independent random draws.
 
