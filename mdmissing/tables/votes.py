@@ -56,6 +56,13 @@ class Voter:
     def vote(self, values: np.ndarray, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's level, and the share of the vote that it won."""
         queries = self.features(values)[:, self.used]
+        winners = np.full(len(queries), float(self.shares.argmax()))
+        shares = np.full(len(queries), self.shares.max())
+        if (matched := ~np.isnan(queries).all(axis=1)).any():
+            winners[matched], shares[matched] = self._count(queries[matched], n_jobs)
+        return winners, shares
+
+    def _count(self, queries: np.ndarray, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
         k = min(VOTES.voters, len(self.levels))
         found, distances = self.index.search(queries, k, self.weights, n_jobs=n_jobs)
         distances = np.where(found >= 0, distances, 0)
@@ -63,11 +70,7 @@ class Voter:
         levels = self.levels[found]
         totals = np.einsum("ijk,ik->ij", levels[:, :, None] == levels[:, None, :], votes)
         winners = levels[np.arange(len(levels)), totals.argmax(axis=1)]
-        blind = np.isnan(queries).all(axis=1)
-        return (
-            np.where(blind, self.shares.argmax(), winners).astype(float),
-            np.where(blind, self.shares.max(), totals.max(axis=1) / votes.sum(axis=1)),
-        )
+        return winners, totals.max(axis=1) / votes.sum(axis=1)
 
 
 def fit_voter(
