@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from .evaluation.amputation import ampute
     from .evaluation.comparison import compare_imputers
     from .tables.partitions import fill_partitions
+    from .inference.imputations import Imputations
     from .inference.pooling import pool
+    from .inference.wald import pool_test
     from .hierarchy.aggregation import MetaFeatureAggregator
     from .hierarchy.classifier import HierarchyClassifier
     from .hierarchy.voting import ProximityVoteClassifier
@@ -33,6 +35,7 @@ __all__ = [
     "ECOCClassifier",
     "GlobalImputer",
     "HierarchyClassifier",
+    "Imputations",
     "LocalImputer",
     "MetaFeatureAggregator",
     "MixtureImputer",
@@ -44,6 +47,7 @@ __all__ = [
     "fill_partitions",
     "plot",
     "pool",
+    "pool_test",
 ]
 
 _HOMES = {
@@ -53,6 +57,7 @@ _HOMES = {
     "ECOCClassifier": "ecoc.classifier",
     "GlobalImputer": "imputation.global_method",
     "HierarchyClassifier": "hierarchy.classifier",
+    "Imputations": "inference.imputations",
     "LocalImputer": "imputation.local",
     "MetaFeatureAggregator": "hierarchy.aggregation",
     "MixtureImputer": "auto.mixture",
@@ -62,6 +67,7 @@ _HOMES = {
     "compare_imputers": "evaluation.comparison",
     "fill_partitions": "tables.partitions",
     "pool": "inference.pooling",
+    "pool_test": "inference.wald",
 }
 
 
