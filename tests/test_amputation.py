@@ -137,6 +137,10 @@ def test_no_column_is_emptied(mechanism):
         ({"given": ["a"]}, "only to mechanism='mar'"),
         ({"mechanism": "mar", "columns": ["a"], "given": ["a"]}, "both"),
         ({"strength": np.nan}, "strength"),
+        ({"mechanism": "patterns"}, "no gap to copy"),
+        ({"mechanism": "patterns", "like": np.ones((2, 3))}, "like must have"),
+        ({"like": np.ones((2, 2))}, "like applies only"),
+        ({"together": [["a", "b"], ["b"]]}, "each column once"),
         ({"random_state": "seed"}, "random_state"),
     ],
 )
@@ -148,3 +152,25 @@ def test_invalid_parameters_are_refused_by_name(options, message):
 def test_mar_needs_a_second_column():
     with pytest.raises(ValueError, match="another column"):
         ampute(np.arange(10.0)[:, None], mechanism="mar")
+
+
+@each_mechanism
+def test_columns_listed_together_lose_the_same_rows(mechanism):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 6)), columns=list("abcdef"))
+    gaps = ampute(X, 0.3, mechanism, columns=list("abcde"), together=[["a", "b"], ["c", "d"]]).isna()
+    assert gaps["a"].equals(gaps["b"]) and gaps["c"].equals(gaps["d"])
+    assert not gaps["a"].equals(gaps["c"]) and gaps.sum().tolist() == [30] * 5 + [0]
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pd.DataFrame.to_numpy])
+def test_patterns_are_copied_from_the_table_or_another(convert):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=list("abcd"))
+    like = X.copy()
+    like.loc[:59, ["a", "b"]] = like.loc[60:79, ["c"]] = np.nan
+    patterns = {(False,) * 4, (True, True, False, False), (False, False, True, False)}
+    for table, model in [(X, convert(like)), (like, None)]:
+        gaps = np.isnan(np.asarray(ampute(convert(table), 0.2, "patterns", like=model)))
+        new = (gaps & table.notna()).sum()
+        assert set(map(tuple, gaps.tolist())) == patterns
+        assert new.sum() == pytest.approx(0.2 * table[["a", "b", "c"]].count().sum(), abs=1)
+        assert 2 < new["a"] / new["c"] < 4.5

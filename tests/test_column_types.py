@@ -5,6 +5,7 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import mdmissing
@@ -38,7 +39,7 @@ def houses(n_rows=400):
 def test_fills_fit_their_columns_before_and_after_a_csv_file(make):
     truth = houses()
     X = ampute(truth, 0.15, columns=["price", "area", "doors", "upstairs", "sold"])
-    read = pd.read_csv(StringIO(X.to_csv(index=False)), float_precision="round_trip")
+    read = pd.read_csv(StringIO(X.to_csv(index=False)))
     filled = make().fit_transform(read)
     assert not (filled["area"] % 1).any() and filled["doors"].isin([2, 4, 8]).all()
     assert filled["sold"].str.fullmatch(r"202[01]-\d\d-\d\d").all()
@@ -77,8 +78,8 @@ def test_an_honest_heavy_tail_is_lent_to_gaps():
     rng = np.random.default_rng(0)
     income = np.sort(rng.pareto(1.2, 1000) + 1)
     X = np.column_stack([income, 0.3 * income * rng.lognormal(0, 0.05, 1000)])
-    X[-3, 1] = N
-    assert LocalImputer().fit_transform(X)[-3, 1] == pytest.approx(0.3 * income[-3], rel=0.5)
+    model = LocalImputer().fit(X)
+    assert_allclose(model.transform(X[-3:] * [1, N]), X[-3:], rtol=0.05)
 
 
 @pytest.mark.parametrize("share", [0.02, 0.3, 0.7])

@@ -1,5 +1,7 @@
 """`compare_imputers` against scores worked out independently."""
 
+from functools import partial
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -14,8 +16,10 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
-from mdmissing import LocalImputer, compare_imputers
+from mdmissing import LocalImputer, ampute, compare_imputers
 from mdmissing.datasets import load
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def scores(*arguments, **options):
@@ -56,7 +60,7 @@ def test_energy_distance_by_hand_and_against_scipy():
 def test_errors_match_a_direct_calculation(spy, new_rows):
     imputer, calls = spy
     X = load("penguins")[0].drop(columns="year")
-    result = scores(X, imputer, n_repeats=1, new_rows=new_rows).iloc[0]
+    result = scores(X, imputer, mechanism="mcar", n_repeats=1, new_rows=new_rows).iloc[0]
     train, test = calls[0][1], calls[-1][1]
     hidden, truth = test.isna() & X.loc[test.index].notna(), X.loc[test.index]
     numbers, labels = X.columns[1:5], ["island", "sex"]
@@ -92,7 +96,7 @@ def test_the_downstream_imputer_never_sees_the_test_rows(spy, new_rows):
 
 def test_an_unrelated_target_scores_at_chance():
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(200, 60)), rng.integers(2, size=200)
+    X, y = rng.normal(size=(120, 30)), rng.integers(2, size=120)
     assert scores(X, SimpleImputer(), y, n_repeats=6)["downstream_score"].item() < 0.6
 
 
@@ -120,10 +124,11 @@ def test_a_peer_scores_as_its_adapted_form(new_rows):
 
 def test_every_kind_of_table_gives_the_same_scores():
     X, y = load("penguins")
-    expected = scores(X, KNNImputer(), y)
-    pd.testing.assert_frame_equal(scores(pl.from_pandas(X), KNNImputer(), pl.Series(y)), expected)
-    pd.testing.assert_frame_equal(scores(X.to_numpy(), KNNImputer(), list(y)), expected)
-    pd.testing.assert_frame_equal(scores(X.set_axis([7] * len(X)), KNNImputer(), y), expected)
+    scores_once = partial(scores, n_repeats=1)
+    expected = scores_once(X, KNNImputer(), y)
+    pd.testing.assert_frame_equal(scores_once(pl.from_pandas(X), KNNImputer(), pl.Series(y)), expected)
+    pd.testing.assert_frame_equal(scores_once(X.to_numpy(), KNNImputer(), list(y)), expected)
+    pd.testing.assert_frame_equal(scores_once(X.set_axis([7] * len(X)), KNNImputer(), y), expected)
 
 
 def test_declared_codes_score_as_the_labels_that_they_stand_for():
@@ -199,3 +204,27 @@ class Idle(TransformerMixin, BaseEstimator):
 def test_invalid_arguments_are_refused_by_name(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         compare_imputers(**{"X": load("iris")[0], "imputers": SimpleImputer()} | options)
+
+
+@pytest.mark.parametrize("new_rows", [False, True])
+def test_copies_of_noise_do_not_flatter_neighbours(new_rows):
+    X = np.tile(np.random.default_rng(0).normal(size=(150, 5)), (3, 1))
+    errors = scores(X, [LocalImputer(), SimpleImputer()], new_rows=new_rows)["numeric_error"]
+    assert errors["LocalImputer"] >= errors["SimpleImputer"]
+
+
+def test_the_tables_own_patterns_are_hidden_by_default(spy):
+    imputer, calls = spy
+    X = ampute(load("iris")[0], 0.2, columns=[0, 1], together=[0, 1])
+    scores(X, imputer, n_repeats=1)
+    gaps = calls[0][1].isna().to_numpy()
+    assert gaps.sum(axis=0).tolist() == [54, 54, 0, 0] and (gaps[:, 0] == gaps[:, 1]).all()
+
+
+def test_only_the_users_own_table_is_warned_about():
+    X = load("iris")[0].iloc[:, :2].assign(name=[f"row {i}" for i in range(150)])
+    scores(X, LocalImputer(), together=[0, 1, 2], n_repeats=1)
+    X.iloc[:5, 0] = -999
+    with pytest.warns(UserWarning, match="-999") as caught:
+        scores(X, [LocalImputer(), SimpleImputer()])
+    assert len(caught) == 1

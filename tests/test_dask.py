@@ -3,7 +3,9 @@
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 from sklearn.impute import KNNImputer
@@ -13,6 +15,7 @@ from mdmissing import AutoImputer, ECOCClassifier, LocalImputer, compare_imputer
 from mdmissing.datasets import load
 
 distributed = pytest.importorskip("distributed")
+dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
 
 
@@ -49,7 +52,7 @@ def test_fits_go_to_the_workers_and_change_nothing(cluster, work):
 
 def test_parquet_partitions_are_filled_one_by_one(cluster, tmp_path):
     X = load("penguins")[0].astype({"island": "string", "sex": "string", "year": "Int64"})
-    imputer = AutoImputer(add_indicator=True).fit(X[::2])
+    imputer = LocalImputer(add_indicator=True).fit(X[::2])
     (tmp_path / "raw").mkdir()
     # The second partition is empty, and the third is one row that has no sex.
     for number, part in enumerate([X[:8], X[8:8], X[8:9], X[9:]]):
@@ -63,9 +66,63 @@ def test_parquet_partitions_are_filled_one_by_one(cluster, tmp_path):
     )
 
 
+KEY = np.repeat([0.0, 5.0], 6) + np.linspace(0, 0.1, 12)
+
+
+def check_partitions(imputer, lazy, expected, folder):
+    """Every partition has the dtypes that Dask was told, and the whole can be saved."""
+    lazy = fill_partitions(imputer, lazy)
+    with dask.config.set(scheduler="synchronous"):
+        for part in dask.compute(*lazy.to_delayed()):
+            assert part.dtypes.astype(str).equals(lazy.dtypes.astype(str))
+            if lazy["v"].dtype == "category" and lazy["v"].cat.known:
+                assert part["v"].cat.categories.equals(lazy["v"].dtype.categories)
+        assert lazy.compute()["v"].tolist() == expected
+        lazy.to_parquet(folder / "filled")
+    assert pd.read_parquet(folder / "filled")["v"].tolist() == expected
+
+
+def fitted_on(low, high, **options):
+    return LocalImputer(**options).fit(pd.DataFrame({"key": KEY, "v": [low] * 6 + [high] * 6}))
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_partitions_share_the_categories_that_fills_add(known, tmp_path):
+    X = pd.DataFrame({"key": [0.0, 0, 5, 5], "v": ["a", "a", None, None]})
+    lazy = dd.from_pandas(X.astype({"v": "category"}) if known else X, npartitions=2)
+    lazy = lazy if known else lazy.astype({"v": "category"})
+    check_partitions(fitted_on("a", "b"), lazy, list("aabb"), tmp_path)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_partitions_of_a_csv_file_with_gaps_among_booleans(as_text, tmp_path):
+    (tmp_path / "1.csv").write_text("key,v\n0,True\n0,\n5,False\n")
+    (tmp_path / "2.csv").write_text("key,v\n5,\n")
+    with dask.config.set({"dataframe.convert-string": as_text}):
+        lazy = dd.read_csv(tmp_path / "*.csv")
+        check_partitions(fitted_on(True, False), lazy, [True, True, False, False], tmp_path)
+
+
+def test_integers_widen_in_every_partition_or_in_none(tmp_path):
+    X = pd.DataFrame({"key": [0.0, 0, 5, 5], "v": pd.array([1, 1, 2, None])})
+    check_partitions(fitted_on(1, 2.5), dd.from_pandas(X, 2), [1, 1, 2, 2.5], tmp_path)
+    for number, cells in enumerate([[1, 1], [2, None]]):
+        table = pa.table({"key": [5.0 * number] * 2, "v": cells})
+        parquet.write_table(table, tmp_path / f"{number}.parquet")
+    lazy = dd.read_parquet([tmp_path / "0.parquet", tmp_path / "1.parquet"])
+    check_partitions(fitted_on(1, 2, snap=False), lazy, [1, 1, 2, 2], tmp_path)
+
+
+def test_an_empty_column_takes_the_dtype_of_fill_empty(tmp_path):
+    lazy = dd.from_pandas(pd.DataFrame({"key": [0.0, 5], "v": np.nan}), 2)
+    check_partitions(fitted_on(np.nan, np.nan, fill_empty="none"), lazy, ["none"] * 2, tmp_path)
+
+
 def test_fill_partitions_names_a_wrong_argument():
     X = pd.DataFrame({"a": [1, 2, np.nan], "b": [1, 2, 3]})
     with pytest.raises(TypeError, match="X must be a Dask"):
         fill_partitions(LocalImputer().fit(X), X)
     with pytest.raises(TypeError, match="imputer must be a fitted"):
         fill_partitions(LocalImputer(), dd.from_pandas(X, npartitions=1))
+    with pytest.raises(ValueError, match=r"columns of fit.*\['a', 'b'\]"):
+        fill_partitions(LocalImputer().fit(X), dd.from_pandas(X[["b"]], npartitions=1))

@@ -4,7 +4,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mdmissing
 
-ESTIMATORS = [getattr(mdmissing, name)() for name in mdmissing.__all__ if name[0].isupper()]
+PUBLIC = [getattr(mdmissing, name) for name in mdmissing.__all__]
+ESTIMATORS = [each() for each in PUBLIC if hasattr(each, "fit")]
 
 
 @parametrize_with_checks(ESTIMATORS)

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from mdmissing.tables.adapter import AdaptedImputer
+from mdmissing.tables.columns import read_column
 from mdmissing.tables.encoding import MAX_WIDTH
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import KNNImputer
@@ -344,8 +345,9 @@ def test_ambiguous_dates_pass_through_unless_they_have_gaps(cells):
 def test_every_refused_column_is_in_one_message_with_safe_advice():
     ages = [*map(str, range(60, 90)), "90+"]
     X = pd.DataFrame({"age": ages, "mass": ["3,1"] * 30 + ["4,2"], "sex": ["?"] + ["f"] * 30, "z": np.inf})
+    X["tags"] = [["a"]] * 31
     with pytest.raises(ValueError) as error:
-        nearest().fit(X)
+        nearest(bounds={"age": (0, 120)}).fit(X)
     lines = {name: line for name in X for line in str(error.value).splitlines() if f"Column {name!r}" in line}
     assert lines.keys() == set(X) and "na_values" not in lines["age"]
 
@@ -354,3 +356,60 @@ def test_a_declared_marker_is_filled_in_the_form_of_its_column():
     X = pd.DataFrame({"key": KEY, "v": ["1.5", "?", "1.5", "2.5", "2.5", " ?"], "w": [*"a?abb?"]})
     filled = nearest(missing_values="?").fit_transform(X)
     assert filled["v"].tolist() == ["1.5"] * 3 + ["2.5"] * 3 and filled["w"].tolist() == list("aaabbb")
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("block", [1, 4])
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_that_are_empty_by_chance_raise_no_warning(seed, block, copies):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200, 2 * block))
+    X[(rng.random((200, 2)) < 0.15).repeat(block, axis=1)] = N
+    assert np.isnan(X).all(axis=1).any()
+    nearest().fit(np.tile(X, (copies, 1)))
+    X[::4] = N
+    with pytest.warns(UserWarning, match="rows are empty, the first at 0") as caught:
+        nearest().fit_transform(X)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_numbers_among_markers_keep_their_decimals_in_later_rows():
+    X = pd.DataFrame({"key": KEY, "v": [1.25] * 3 + [2.5] * 3})
+    later = pd.DataFrame({"key": [0, 5], "v": ["?", "2"]})
+    assert nearest(missing_values="?").fit(X).transform(later)["v"].tolist() == ["1.25", "2"]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float64", "double[pyarrow]", object])
+def test_a_code_is_found_in_any_dtype(dtype):
+    X = pd.DataFrame({"key": KEY, "v": pd.Series([1.5, -99.9, 1.5, 2.5, 2.5, 2.5], dtype=dtype)})
+    for code in (-99.9, "-99.9"):
+        filled = nearest(missing_values=code).fit_transform(X)["v"]
+        assert filled[1] == 1.5 and filled.dtype == X["v"].dtype
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", object, "category"])
+def test_a_few_rows_are_read_as_many_are(dtype):
+    words = ["b", "Male", None, "a", "male ", "", "b", "MALE", "a", " b"]
+    X = pd.DataFrame({"key": np.arange(10.0), "v": pd.Series(words).astype(dtype)}).mask(
+        pd.DataFrame({"key": np.arange(10) % 3 == 0, "v": pd.isna(words)})
+    )
+    few, many = (read_column(pd.concat([X["v"]] * copies)) for copies in (1, 20))
+    assert_array_equal(few.values, many.values[:10])
+    assert few.spellings == many.spellings
+    model = nearest().fit(pd.concat([X, X]))
+    singly = pd.concat([model.transform(X[i : i + 1]) for i in range(10)])
+    assert singly.equals(model.transform(pd.concat([X] * 20))[:10])
+
+
+def test_the_result_shares_no_writable_cell_with_the_input():
+    X = pd.DataFrame({"key": KEY, "v": [1, N, 1, 2, 2, 2]})
+    for table in (X, X.to_numpy().copy()):
+        filled = nearest().fit_transform(table)
+        getattr(filled, "iloc", filled)[0] = 77
+        assert 77 not in np.asarray(table)
+
+
+def test_a_pandas_frame_keeps_its_types_as_polars_output():
+    X = pd.DataFrame({"key": KEY, "v": pd.to_datetime([day(1), None] * 3), "w": list("aaabbb")})
+    filled = nearest().set_output(transform="polars").fit_transform(X)
+    assert [dtype.base_type() for dtype in filled.dtypes] == [pl.Float64, pl.Datetime, pl.String]

@@ -26,8 +26,8 @@ def riskiest(risk: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarr
 def normal_scores(column: Column, rng: np.random.Generator) -> np.ndarray:
     """Return the normal quantile of each value's rank, and zero for a gap."""
     values = column.values[~column.missing]
-    if column.levels is not None:
-        values = rng.permutation(len(column.levels))[values.astype(int)]
+    if column.kind == "label":
+        values = rng.permutation(len(column.spellings))[values.astype(int)]
     scores = np.zeros(len(column.values))
     scores[~column.missing] = ndtri(pd.Series(values).rank().to_numpy() / (len(values) + 1))
     return scores

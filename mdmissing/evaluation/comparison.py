@@ -29,7 +29,7 @@ from ..structure.twins import find_units
 from ..tables.adapter import AdaptedCore, AdaptedImputer, checked_fills
 from ..tables.columns import kind_of
 from ..tables.frames import Table, find_columns, open_table
-from ..tables.imputer import TableImputer
+from ..tables.imputer import TableImputer, silently, suspicions, warn
 from ..tables.layout import Layout
 from ..tables.models import Solution
 from ..tables.schema import Schema, declare, infer_schema
@@ -65,16 +65,8 @@ _warm: set[str] = set()
 
 def _warm_up(imputer: TableImputer) -> None:
     """Load an imputer's compiled code, once in each process."""
-    by_column = {
-        "categorical",
-        "keep",
-        "ignore",
-        "bounds",
-        "missing_values",
-        "derived",
-        "group",
-        "time",
-    }
+    by_column = {"categorical", "keep", "ignore", "bounds", "missing_values"}
+    by_column |= {"derived", "group", "time"}
     plain = dict.fromkeys(by_column & imputer.get_params().keys())
     trial = clone(imputer).set_params(**plain, random_state=0, verbose=False)
     if not isinstance(imputer, AdaptedImputer) and repr(trial) not in _warm:
@@ -165,6 +157,7 @@ class Trial:
         return errors | {"energy_distance": table_distance(schema, truth, fills)}
 
 # %% ../../nbs/9_library/evaluation/03_comparison.ipynb #82b3c9fd
+@silently()
 def run_trial(
     trial: Trial, schema: Schema, imputer: TableImputer, model: Any, scoring: Any
 ) -> dict[str, float]:
@@ -291,6 +284,7 @@ def compare_imputers(
     if not any(each.coding for each in schema.types):
         raise ValueError("X has nothing to score: every column is empty, constant or all names.")
     target, model, classes = _downstream(y, estimator, scoring, table.n_rows)
+    warn(suspicions(table, schema, read))
 
     values = schema.values(read)
     firsts, leaders = find_twins(values, schema)

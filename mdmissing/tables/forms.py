@@ -8,7 +8,7 @@ __all__ = ['Parsed', 'CLOCK', 'ZONE', 'PARSERS', 'TextForm', 'DecimalForm', 'par
 
 # %% ../../nbs/9_library/tables/01_forms.ipynb #6e7866cd
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -27,9 +27,11 @@ Parsed = tuple[pd.Series, TextForm]
 
 @dataclass(frozen=True)
 class DecimalForm:
-    places: int
+    places: int | None = None  # None: as many as each value needs.
 
     def write(self, fills: pd.Series) -> pd.Series:
+        if self.places is None:
+            return fills.map(lambda value: np.format_float_positional(value, trim="-"))
         return fills.map(lambda value: f"{value:.{self.places}f}")
 
 
@@ -96,9 +98,9 @@ PARSERS: dict[str, Callable[[pd.Series], Parsed]] = {
 }
 
 
-def parse_text(spellings: pd.Index) -> Parsed | None:
+def parse_text(spellings: Iterable[Hashable]) -> Parsed | None:
     """Return what a column's distinct labels mean, and their form; or None if they are words."""
-    texts = [str(text).strip() for text in spellings.tolist()]
+    texts = [str(text).strip() for text in spellings]
     for pattern, parse in PARSERS.items():
         if texts and all(re.fullmatch(pattern, text, re.ASCII) for text in texts):
             try:

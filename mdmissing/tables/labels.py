@@ -7,13 +7,14 @@ __all__ = ['MAX_INDICATORS', 'Levels', 'Label', 'OrderedLabel', 'ManyLevels', 'N
 
 # %% ../../nbs/9_library/tables/09_labels.ipynb #cf66f413
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .columns import Column, level_key
+from .columns import SHORT_COLUMN, Cells, Column, level_key, listed
 from .layout import Indicators, Steps
 from .text import find_marker, marker_fault
 from .types import ColumnType
@@ -29,37 +30,62 @@ class Levels(ColumnType):
     kind = "label"
 
     @cached_property
+    def spellings(self) -> list[Hashable]:
+        return self.levels.tolist()
+
+    @cached_property
     def numbers(self) -> dict[Hashable, int]:
-        return {level_key(level, self.declared): i for i, level in enumerate(self.levels.tolist())}
+        return {level_key(level, self.declared): i for i, level in enumerate(self.spellings)}
+
+    @cached_property
+    def _as_spelled(self) -> dict[Hashable, int]:
+        return {level: i for i, level in enumerate(self.spellings)}
+
+    def recognise(self, name: Hashable, cells: Cells) -> Column | None:
+        if len(cells) > SHORT_COLUMN:
+            return None
+        try:
+            values = np.array([self._as_spelled[cell] for cell in listed(cells)], float)
+        except (KeyError, TypeError):
+            return None
+        return Column(name, "label", values, self.spellings, dtype=self.levels.dtype)
 
     def read(self, column: Column) -> np.ndarray:
-        spellings = [] if column.levels is None else column.levels.tolist()
-        keys, new = (level_key(label, self.declared) for label in spellings), len(self.levels)
+        if column.spellings is self.spellings:
+            return column.values
+        keys, new = (
+            (level_key(label, self.declared) for label in column.spellings),
+            len(self.levels),
+        )
         numbers = [self.numbers.get(key, new + i) for i, key in enumerate(keys)]
-        return np.array([*numbers, np.nan])[np.where(column.missing, -1, column.values).astype(int)]
+        return np.array([*numbers, np.nan])[np.fmax(column.values, -1).astype(int)]
 
     def positions(self, values: np.ndarray) -> np.ndarray:
         """Return values as integers, with -1 for a gap or a new level."""
         return np.where(values < len(self.levels), values, -1).astype(int)
 
     def cells(self, values: np.ndarray, column: Column | None = None) -> pd.Series:
-        cells = pd.Series(self.levels.take(self.positions(values)), dtype=self.levels.dtype)
-        known = self.positions(values) >= 0
-        return cells if known.all() else cells.where(known)
+        positions = self.positions(values)
+        cells = pd.Series(self.levels.array.take(positions), dtype=self.levels.dtype, copy=False)
+        return cells if np.all(positions >= 0) else cells.where(positions >= 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}  # No look-up tables.
 
     def error(self, fills: np.ndarray, truth: np.ndarray) -> float:
         """Return the share of wrong labels."""
         return float(np.mean(fills != truth))
 
     def fault(self, column: Column) -> str | None:
-        if column.levels is None or column.missing.all() or not self.fillable:
+        if not self.fillable or column.spellings is self.spellings:
+            return None
+        known = [level_key(label, self.declared) in self.numbers for label in column.spellings]
+        if all(known):
             return None
         if not self.declared and (marker := find_marker(column, self.numbers)):
             return marker_fault(column, marker)
-        then, now = self.levels[:1].tolist()[0], column.levels.tolist()
-        if isinstance(then, str) in {isinstance(label, str) for label in now}:
-            return None
-        if any(level_key(label, self.declared) in self.numbers for label in now):
+        then, now = self.spellings[0], column.spellings
+        if any(known) or isinstance(then, str) in {isinstance(label, str) for label in now}:
             return None
         return (
             f"Column {column.name!r} had labels like {then!r} at fit, but now has {now[0]!r}. "
@@ -77,11 +103,14 @@ class Label(Levels):
     def coding(self) -> Indicators | None:
         return Indicators(self.shares) if len(self.levels) > 1 else None
 
+    @cached_property
+    def _blocks(self) -> np.ndarray:
+        """Each level's block, and last that of a gap or a new level."""
+        codes = np.empty((1, 0)) if self.coding is None else self.coding.codes
+        return np.vstack([codes, codes[:1] * np.nan])
+
     def encode(self, values: np.ndarray) -> np.ndarray:
-        if self.coding is None:
-            return np.empty((len(values), 0))
-        codes = self.coding.codes
-        return np.vstack([codes, codes[:1] * np.nan])[self.positions(values)]
+        return self._blocks[np.fmin(values, len(self.levels)).astype(int)]
 
     def choose(self, probabilities: np.ndarray) -> np.ndarray:
         return probabilities.round(9).argmax(axis=1)  # Ties go to the more frequent level.
@@ -129,11 +158,11 @@ class Name(Levels):
 
 def infer_label(column: Column) -> Levels:
     """Return the type of a column of labels."""
-    assert column.levels is not None
     counts = np.bincount(column.values[~column.missing].astype(int))
     levels, shares = column.levels, counts / counts.sum()
-    if column.order is not None and 2 < len(levels) <= MAX_INDICATORS:
-        ranks = np.argsort(column.order.get_indexer(levels))
+    assert levels is not None
+    if getattr(column.dtype, "ordered", False) and 2 < len(levels) <= MAX_INDICATORS:
+        ranks = np.argsort(column.dtype.categories.get_indexer(column.spellings))
         return OrderedLabel(levels[ranks], shares[ranks], column.declared)
     if len(levels) > max(4, counts.sum() / 2):
         return Name(levels, shares, column.declared)

@@ -153,7 +153,7 @@ def rehearse(
     masked, types = np.where(hidden, np.nan, truth), list(schema.types)
     encoder = fit_encoder(masked, types)
     Z = encoder.encode(masked)
-    filled = fill_matrix(solve(Z, encoder.layout, method, rng).core, Z, None)
+    filled = fill_matrix(solve(Z, encoder.layout, method, rng).core, Z, 1)
     for i in learners:
         estimates = types[i].decode(filled[hidden[:, i], encoder.block(i)])
         types[i] = types[i].calibrated(estimates, truth[hidden[:, i], i])

@@ -9,7 +9,7 @@ __all__ = ['NUMBERS', 'Bounds', 'UNBOUNDED', 'NumberRule', 'find_codes', 'Span',
 # %% ../../nbs/9_library/tables/07_numbers.ipynb #b4d27ce0
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -20,6 +20,7 @@ from scipy.special import expit, logit
 from ..foundations.calibration import Line, fit_line
 from ..foundations.wild import fences
 from .columns import Column
+from .forms import DecimalForm, TextForm
 from .layout import Scale
 from .text import number_advice, texts_of
 from .types import ColumnType
@@ -89,14 +90,17 @@ def trusted(values: np.ndarray, limits: Bounds, codes: tuple[float, ...]) -> np.
 
 def measure(seen: np.ndarray, bounds: Bounds = UNBOUNDED) -> Span:
     """Return the span of some values, trusting them all."""
-    mean, scale = seen[0], 1.0
-    if seen.max() > seen.min():
-        size = np.abs(seen).max()  # Dividing by it first keeps the squares finite.
-        centred = seen / size - np.mean(seen / size)
-        skewness = np.mean((centred / centred.std()) ** 2 * centred) / centred.std()
-        mean = size * np.mean(seen / size)
-        scale = size * centred.std() * (-1 if skewness < -1e-6 else 1)
-    return Span(mean, scale, seen.min(), seen.max(), not np.any(seen % 1), bounds)
+    mean, scale, lowest, highest = seen[0], 1.0, seen.min(), seen.max()
+    if highest > lowest:
+        size = max(-lowest, highest)  # Dividing by it first keeps the squares finite.
+        centred = seen / size
+        mean = size * centred.mean()
+        centred -= centred.mean()
+        deviation = centred.std()
+        centred /= deviation
+        skewness = np.mean(centred * centred * centred)
+        scale = size * deviation * (-1 if skewness < -1e-6 else 1)
+    return Span(mean, scale, lowest, highest, np.array_equal(seen, np.rint(seen)), bounds)
 
 
 def robust_span(seen: np.ndarray, bounds: Bounds, seek_codes: bool) -> tuple[Span, np.ndarray]:
@@ -112,6 +116,7 @@ class Continuous(ColumnType):
     """Any number."""
 
     span: Span
+    form: TextForm | None = field(default=None, kw_only=True)  # If it was text at `fit`.
     name = "continuous"
     kind = "number"
     fillable = True
@@ -146,9 +151,12 @@ class Continuous(ColumnType):
         return np.clip(values, *self.limits)
 
     def cells(self, values: np.ndarray, column: Column | None = None) -> pd.Series:
-        if column is not None and self.span.whole and column.held == "integer":
-            return pd.Series(np.rint(values))  # Even an expected value must fit the dtype.
-        return column.form.write(pd.Series(values)) if column and column.form else pd.Series(values)
+        if column is None:
+            return pd.Series(values)
+        if column.form or (self.form and column.kind != self.kind):
+            return (self.form or DecimalForm()).write(pd.Series(values))
+        must_be_whole = self.span.whole and column.held == "integer"
+        return pd.Series(np.rint(values) if must_be_whole else values)
 
     def error(self, fills: np.ndarray, truth: np.ndarray) -> float:
         """Return the root mean squared error."""
@@ -159,8 +167,8 @@ class Continuous(ColumnType):
         return f"{value:.12g}"
 
     def fault(self, column: Column) -> str | None:
-        start = f"Column {column.name!r}"
-        if column.kind != self.kind and not column.missing.all():
+        if column.kind != self.kind and not column.is_empty:
+            start = f"Column {column.name!r}"
             if self.kind == "number" and column.kind == "label":
                 advice = number_advice(texts_of(column))
                 return f"{start} held numbers at fit but is now text, {advice}."
@@ -168,13 +176,15 @@ class Continuous(ColumnType):
                 f"{start} held {self.kind}s at fit but now holds {column.kind}s. "
                 "Convert it to the dtype that it had then."
             )
+        if self.span.bounds == UNBOUNDED:
+            return None
         low, high = self.span.bounds
         outside = column.values[(column.values < low) | (column.values > high)]
         if len(outside) == 0:
             return None
         return (
-            f"{start} holds {self.show(outside[0])}, which is outside its bounds. Correct the "
-            "cell, list the value in `missing_values`, or widen the bounds."
+            f"Column {column.name!r} holds {self.show(outside[0])}, which is outside its bounds. "
+            "Correct the cell, list the value in `missing_values`, or widen the bounds."
         )
 
     def doubts(self, column: Column) -> list[str]:
@@ -273,4 +283,4 @@ def number_type(span: Span, kept: np.ndarray, ends: tuple[float, ...]) -> Contin
 def infer_number(column: Column, bounds: Bounds = UNBOUNDED, seek_codes: bool = True) -> Continuous:
     """Return the type of a column of numbers."""
     span, kept = robust_span(column.values[~column.missing], bounds, seek_codes)
-    return number_type(span, kept, (span.lowest, span.highest))
+    return replace(number_type(span, kept, (span.lowest, span.highest)), form=column.form)

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from .columns import Column
-from .forms import TextForm
 from .numbers import UNBOUNDED, Bounds, Continuous, robust_span
 
 # %% ../../nbs/9_library/tables/08_times.ipynb #30683991
@@ -39,7 +38,6 @@ class Duration(Continuous):
 
     step: float
     held: str  # As in `Column`.
-    form: TextForm | None
     name = "duration"
     kind = "duration"
 
@@ -56,7 +54,7 @@ class Duration(Continuous):
 
     def cells(self, values: np.ndarray, column: Column | None = None) -> pd.Series:
         objects = self.objects(self.nearest(values))
-        form = column and (self.form if column.missing.all() else column.form)
+        form = column and (column.form if column.kind == self.kind else self.form)
         return form.write(objects) if form else objects
 
     def show(self, value: float) -> str:
@@ -88,9 +86,9 @@ class Time(Duration):
 def infer_time(column: Column, bounds: Bounds = UNBOUNDED, seek_codes: bool = True) -> Duration:
     """Return the type of a column of times or durations."""
     span, kept = robust_span(column.values[~column.missing], bounds, seek_codes)
-    shared = span, find_step(kept), column.held, column.form
+    shared = span, find_step(kept), column.held
     if column.kind == "duration":
-        return Duration(*shared)
+        return Duration(*shared, form=column.form)
     local = as_moments(kept, column.timezone).dt.tz_localize(None)
     at_midnight = column.timezone is not None and bool((local == local.dt.normalize()).all())
-    return Time(*shared, column.timezone, at_midnight)
+    return Time(*shared, column.timezone, at_midnight, form=column.form)

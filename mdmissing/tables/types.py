@@ -14,7 +14,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from .columns import Column
+from .columns import Cells, Column
 from .layout import Coding
 
 # %% ../../nbs/9_library/tables/06_types.ipynb #8d96ca3c
@@ -30,6 +30,10 @@ class ColumnType:
     @property
     def coding(self) -> Coding | None:
         """The column's block, if it has one."""
+        return None
+
+    def recognise(self, name: Hashable, cells: Cells) -> Column | None:
+        """Return the column at once, if its cells are plainly like those of `fit`."""
         return None
 
     def fault(self, column: Column) -> str | None:
@@ -83,17 +87,8 @@ class Empty(ColumnType):
 
 # %% ../../nbs/9_library/tables/06_types.ipynb #87d49eaf
 TIME_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "hour", "minute", "time"}
-TIME_WORDS |= {
-    "timestamp",
-    "t",
-    "period",
-    "wave",
-    "visit",
-    "occasion",
-    "session",
-    "round",
-    "season",
-}
+TIME_WORDS |= {"timestamp", "t", "period", "wave", "visit", "occasion", "session", "round"}
+TIME_WORDS |= {"season"}
 
 
 def heading_words(heading: Hashable) -> list[str]:

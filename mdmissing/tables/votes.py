@@ -85,7 +85,7 @@ def fit_voter(
     weights = np.maximum(ratio - 1 - by_chance, 0) / np.maximum(total, 0.1) / 4
     used = np.argsort(-weights, kind="stable")[: min(VOTES.coordinates, np.count_nonzero(weights))]
     donors = np.where(np.isnan(F[:, used]), groups.means[:, used][levels], F[:, used])
-    cells = partition(donors * np.sqrt(weights[used]), rng, None) if len(used) else None
+    cells = partition(donors * np.sqrt(weights[used]), rng, 1) if len(used) else None
     shares = np.bincount(levels) / len(levels)
     return Voter(features, used, weights[used], NeighborIndex(donors, cells), levels, shares)
 
