@@ -1,8 +1,11 @@
 """The notebooks run, are stored with their outputs, and match the exported modules."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
+from configparser import ConfigParser
 from pathlib import Path
 
 import nbformat
@@ -10,6 +13,7 @@ import pytest
 from nbclient.exceptions import CellExecutionError
 
 from tools.notebook import ROOT, execute
+from tools.website.downloads import UNSHIPPED
 
 NOTEBOOKS = sorted(
     path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts
@@ -40,19 +44,46 @@ def test_notebook_is_stored_executed_and_without_warnings(path):
         assert output.get("name") != "stderr", output.text
 
 
+@each_notebook
+def test_notebook_opens_with_a_title_cell(path):
+    """nbdev keeps the title and one line of summary from that cell, and drops the rest of it."""
+    assert re.fullmatch(r"# .+\n\n> .+", nbformat.read(path, 4).cells[0].source.strip())
+
+
 def modules(root: Path):
     package = root / "mdmissing"
     return {
         str(path.relative_to(package)): path.read_text(encoding="utf-8")
         for path in package.rglob("*.py")
-        if path.name not in ("__init__.py", "_modidx.py")
+        if path.name != "_modidx.py"
     }
 
 
 def test_exported_modules_match_the_notebooks(tmp_path):
     shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    export = "import sys, nbdev.export as e; [e.nb_export(path) for path in sys.argv[1:]]"
-    copies = [tmp_path / path.relative_to(ROOT) for path in NOTEBOOKS]
-    subprocess.run([sys.executable, "-c", export, *copies], cwd=tmp_path, check=True)
+    for path in (ROOT / "mdmissing").rglob("__init__.py"):
+        (tmp_path / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, tmp_path / path.relative_to(ROOT))
+    subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=tmp_path, check=True)
     assert modules(tmp_path) == modules(ROOT), "Run `make export`."
+
+
+def imported_packages(path):
+    for cell in nbformat.read(path, 4).cells:
+        for node in ast.walk(ast.parse(cell.source if cell.cell_type == "code" else "")):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.partition(".")[0]
+
+
+def test_the_lab_extra_has_all_that_the_notebooks_import():
+    settings = ConfigParser(default_section="")
+    settings.read(ROOT / "settings.ini", encoding="utf-8")
+    installed = re.findall(
+        r"[\w-]+", f"{settings['DEFAULT']['requirements']} {settings['extras']['lab']}"
+    )
+    brought_along = ["mdmissing", "sklearn", "mpl_toolkits", "IPython", *UNSHIPPED]
+    imported = {name for path in NOTEBOOKS for name in imported_packages(path)}
+    assert not imported - {*installed, *brought_along, *sys.stdlib_module_names}

@@ -7,7 +7,8 @@ from tools.website.checks import find_problems
 SOUND = {
     "index.html": """
         <link rel="stylesheet" href="lib/site.css"><script src="lib/site.js"></script>
-        <h1 id="top">It costs $5</h1><img src="data:image/png;base64,AA">
+        <h1 id="top">It costs $5</h1>
+        <img src="data:image/png;base64,AA" alt="Errors fall as rows grow.">
         <a href="#top"></a><a href="api/#pkg.Thing"></a><a href="https://example.org/#x"></a>
         <span class="katex"><annotation>\\alpha_{i}</annotation></span>
         <pre>label="$\\theta$"</pre><code>$HOME</code>""",
@@ -45,18 +46,20 @@ def test_a_sound_site_passes(check):
         ('<a href="../outside.html"></a>', "broken link ../outside.html"),
         ('<a href="#bottom"></a>', "broken anchor #bottom"),
         ('<a href="api/index.html#top"></a>', "broken anchor api/index.html#top"),
-        ('<img src="gone.png">', "missing resource gone.png"),
+        ('<img src="gone.png" alt="a b c d">', "missing resource gone.png"),
+        ('<img src="lib/font.woff">', "no fig-alt for lib/font.woff"),
+        ('<img src="lib/font.woff" alt="Figure 1">', "no fig-alt"),
         ("<p>Let $x $ be</p>", "raw LaTeX"),
         ("<p>Let \\alpha be</p>", "raw LaTeX"),
         ("<p>Let x_{ij} be</p>", "raw LaTeX"),
         ('<span class="math inline">\\(x\\)</span>', "raw LaTeX"),
-        ('<span class="katex-error">No \\foo</span>', "unparsable LaTeX: No \\foo"),
+        ('<span class="formula-error">No \\foo</span>', "unparsable LaTeX: No \\foo"),
         ('<script src="https://example.org/a.js"></script>', "external resource"),
         ('<script>import("https://example.org/a.js")</script>', "external resource"),
         ('<link rel="stylesheet" href="//example.org/a.css">', "external resource"),
         ("<style>@import 'https://example.org/a.css';</style>", "external resource"),
         ('<p style="background: url(https://example.org/a.png)"></p>', "external resource"),
-        ('<img src="https://example.org/a.png">', "external resource"),
+        ('<img src="https://example.org/a.png" alt="a b c d">', "external resource"),
     ],
 )
 def test_a_fault_in_a_page_is_named(check, addition, problem):

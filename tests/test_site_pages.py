@@ -1,86 +1,64 @@
 """The website's pages, as they stand before Quarto renders them."""
 
-import base64
 import json
 import re
 
-import nbformat
 import numpy as np
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from tools import ROOT
 from tools.website import api, book
 from tools.website.docstrings import to_markdown
 from tools.website.links import Links
-from tools.website.search import finish_index
+from tools.website.listings import write_listings
 
 FILES = [
     "nbs/index.ipynb",
     "nbs/tour.ipynb",
-    "nbs/1_imputation/00_overview.ipynb",
-    "nbs/1_imputation/02_local.ipynb",
-    "nbs/5_hierarchy/01_vote.ipynb",
-    "nbs/6_new/01_idea.ipynb",
-    "nbs/0_foundations/01_tables.ipynb",
     "docs/limits.md",
     "docs/performance.md",
     "docs/performance/ecoc.md",
     "docs/contributing.md",
-    "docs/sources/thesis.md",
     "CHANGELOG.md",
+    "nbs/1_imputation/00_overview.ipynb",
+    "nbs/1_imputation/02_local.ipynb",
+    "nbs/6_new/01_idea.ipynb",
+    "nbs/9_library/datasets.ipynb",
+    "nbs/9_library/tables/01_forms.ipynb",
 ]
-
-
-def write_notebook(path, *cells):
-    title = new_markdown_cell("# Title\n\n> A summary\n> in two lines.")
-    nbformat.write(new_notebook(cells=[title, *cells]), path)
+NO_REFERENCE = book.Section("API reference", [])
 
 
 @pytest.fixture
 def root(tmp_path):
-    for name in [*FILES, "tests/test_a.py", "docs/site/stale.md"]:
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.suffix == ".ipynb":
-            write_notebook(path)
-        else:
-            path.write_text("# Title\n")
+    for name in [*FILES, "tests/test_a.py", "nbs/.ipynb_checkpoints/tour.ipynb"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text('# A "title": <b>\n\nText.\n')
     (tmp_path / "README.md").write_text("[a](docs/limits.md) [b](docs/performance.md#top)")
     return tmp_path
 
 
 def pages_of(root):
-    return book.flatten(book.contents(root))
+    return book.flatten(book.contents(root, NO_REFERENCE))
 
 
 def test_pages_are_found_in_reading_order(root):
     assert [page.source.as_posix() for page in pages_of(root)] == FILES
 
 
+def test_quarto_gets_the_manual_and_a_nested_menu(root):
+    book.stage(root, NO_REFERENCE, root / "_proc")
+    staged = (root / "_proc/manual/performance/ecoc.md").read_text()
+    assert staged == '---\ntitle: "A \\"title\\": <b>"\n---\n\nText.\n'
+    menu = json.loads((root / "_proc/sidebar.yml").read_text())["website"]["sidebar"]["contents"]
+    tables = {"section": "Tables", "contents": ["9_library/tables/01_forms.ipynb"]}
+    assert menu[-1] == {"section": "The library", "contents": ["9_library/datasets.ipynb", tables]}
+
+
 def test_two_notebooks_cannot_share_an_address(root):
-    write_notebook(root / "nbs/1_imputation/03_local.ipynb")
-    with pytest.raises(ValueError, match="would both be imputation/local.html"):
-        Links(root, pages_of(root))
-
-
-def test_export_cells_are_hidden_and_the_rest_is_shown_with_outputs(root):
-    picture = {"image/png": base64.b64encode(b"picture").decode(), "text/plain": "<Figure>"}
-    outputs = [new_output("stream", text="printed"), new_output("display_data", picture)]
-    path = root / "nbs/1_imputation/02_local.ipynb"
-    write_notebook(
-        path,
-        new_code_cell("#| default_exp imputation.local"),
-        new_code_cell("#| export\nplumbing = 1"),
-        new_code_cell("#| exports\nderived = 2"),
-        new_code_cell("example = 3", outputs=outputs),
-    )
-    page = book.notebook_page(root, path)
-    assert (page.title, page.summary) == ("Title", "A summary in two lines.")
-    assert page.module == "mdmissing.imputation.local"
-    assert page.figures == {"local-1.png": b"picture"}
-    assert all(text in page.body for text in ["derived", "example", "printed", "local-1.png"])
-    assert not any(text in page.body for text in ["plumbing", "#|", "<Figure>"])
+    (root / "nbs/1_imputation/03_local.ipynb").touch()
+    with pytest.raises(ValueError, match="are both 1_imputation/local.html"):
+        book.stage(root, NO_REFERENCE, root / "_proc")
 
 
 @pytest.mark.parametrize(
@@ -89,33 +67,27 @@ def test_export_cells_are_hidden_and_the_rest_is_shown_with_outputs(root):
         ("00_overview.ipynb", "overview.html"),
         ("../tour.ipynb#Two-forms,-one-rule", "../tour.html#two-forms-one-rule"),
         ("#The-step", "#the-step"),
-        ("../5_hierarchy/", "../hierarchy/vote.html"),
+        ("../6_new/", "../6_new/idea.html"),
         ("../../docs/performance/ecoc.md#speed", "../manual/performance/ecoc.html#speed"),
         ("../../README.md", "../index.html"),
         ("../../tests/test_a.py#L1", "../source/tests/test_a.py.html#L-1"),
-        ("https://example.org/a_(b).md", "https://example.org/a_(b).md"),
         ("01_overview.ipynb", "missing:01_overview.ipynb"),
         ("overview.html", "missing:overview.html"),
     ],
 )
 def test_links_of_the_repository_become_those_of_the_site(root, written, expected):
     pages = pages_of(root)
-    text = "See [$x$ and `y`]({0}).\n\n[name]: {0}\n"
-    assert Links(root, pages).rewrite(pages[3], text.format(written)) == text.format(expected)
+    local = pages[FILES.index("nbs/1_imputation/02_local.ipynb")]
+    assert Links(root, pages).resolve(local, written) == expected
 
 
-def test_code_and_formulas_are_not_taken_for_links(root):
-    pages = pages_of(root)
-    text = "`f[i](x)`, $E[f](x)$,\n\n$$\nE[f](x)\n$$\n\n```python\nf[i](x)\n\nf[j](x)\n```\n"
-    assert Links(root, pages).rewrite(pages[0], text) == text
-
-
-def test_a_linked_file_gets_a_listing(root):
+def test_a_linked_file_gets_a_listing_in_which_markup_stays_text(root):
     pages = pages_of(root)
     links = Links(root, pages)
-    links.rewrite(pages[0], "[test](../tests/test_a.py)")
-    links.write_files(root / "out")
-    assert 'id="L-1"' in (root / "out/source/tests/test_a.py.html").read_text()
+    links.resolve(pages[0], "../tests/test_a.py")
+    write_listings(root / "out", links, [])
+    listing = (root / "out/source/tests/test_a.py.html").read_text()
+    assert 'id="L-1"' in listing and "&lt;b&gt;" in listing
 
 
 def test_numpydoc_sections_and_examples():
@@ -124,7 +96,7 @@ def test_numpydoc_sections_and_examples():
 
         Parameters
         ----------
-        kind : {"a", "b"}
+        kind : {"a"}
             First line,
             second line.
 
@@ -134,30 +106,39 @@ def test_numpydoc_sections_and_examples():
         1
 
         That is all.
-        """
+        """,
+        "pkg.add",
     )
-    assert '`kind` [\\{\\"a\\", \\"b\\"\\}]{.kind}\n:   First line,\n    second line.' in markdown
+    term = r"[`kind`]{#pkg.add.kind .field} [\{\"a\"\}]{.kind}"
+    assert f"{term}\n:   First line,\n    second line." in markdown
     assert markdown.endswith("```python\n>>> add([1])\n1\n```\n\nThat is all.")
     assert "---" not in markdown
 
 
+def test_an_option_that_is_left_out_or_only_listed_is_named():
+    def add(rows, kind, low, high, scale):
+        """Add up.
+
+        Parameters
+        ----------
+        rows : array
+        kind : {"exact", "fast"}, default="exact"
+            "exact" keeps every digit.
+        low, high : int
+            The range.
+        """
+
+    assert list(api.unexplained(api.Entry("pkg.add", add))) == ["rows", 'kind="fast"', "scale"]
+
+
 def test_the_reference_has_signatures_inherited_methods_and_notebooks():
-    pages = book.flatten(api.reference(pages_of(ROOT)).entries)
-    (page,) = [page for page in pages if page.title == "LocalImputer"]
-    assert "LocalImputer(method='masked', *, n_neighbors=None," in page.body
-    assert "{#mdmissing.LocalImputer.transform}" in page.body
-    assert re.search(r"\(\.\./nbs/1_imputation/\w+_local\.ipynb\)", page.body)
+    pages = book.flatten(api.reference(ROOT).entries)
+    (text,) = [page.markdown for page in pages if page.url == "api/LocalImputer.html"]
+    assert "LocalImputer(method='masked', *, n_neighbors=None," in text
+    assert "{#mdmissing.LocalImputer.transform}" in text
+    assert re.search(r"\(\.\./\.\./nbs/1_imputation/\w+_local\.ipynb\)", text)
     names = {"mdmissing.LocalImputer.fit", "mdmissing.datasets.load", "mdmissing.plot.STYLE"}
     assert names <= set(api.public_names())
-
-
-def test_the_search_index_has_symbols_in_place_of_latex(tmp_path):
-    entry = {"title": "T", "section": "", "text": "If \\(\\alpha &lt;\n1\\) then"}
-    (tmp_path / "search.json").write_text(json.dumps([entry]))
-    finish_index(tmp_path, {"\\alpha < 1": "α<1"})
-    index = (tmp_path / "search.json").read_text()
-    assert json.loads(index)[0]["text"] == "If α&lt;1 then"
-    assert index in (tmp_path / "search.js").read_text()
 
 
 def test_the_imputer_in_the_guide_for_contributors_works():

@@ -2,6 +2,7 @@
 
 Each gets a new environment with only the run-time requirements, outside the checkout, with
 downloads turned off. The git URL installs the last commit; the others, the working tree.
+The wheel then gets the extras that the front page names, and runs the tour.
 """
 
 import os
@@ -11,6 +12,8 @@ import sys
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import nbformat
 
 from . import ROOT
 
@@ -33,25 +36,43 @@ def build_distributions(folder: Path) -> dict[str, str]:
     }
 
 
-def run_example(example: str, requirement: str) -> None:
-    """Install `requirement` into a new environment and run `example` there."""
+def code_of(notebook: Path) -> str:
+    """Return a notebook's code cells as one script."""
+    cells = nbformat.read(notebook, as_version=4).cells
+    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "code")
+
+
+def front_page_extras() -> str:
+    """Return the extras, such as "[data]", that the front page's install command names."""
+    cells = nbformat.read(ROOT / "nbs" / "index.ipynb", as_version=4).cells
+    found = re.search(r'pip install "?\.(\[[\w,]+\])?', "".join(cell.source for cell in cells))
+    if found is None:
+        raise SystemExit("The front page has no install command.")
+    return found[1] or ""
+
+
+def run_examples(steps: list[tuple[str, str]]) -> None:
+    """In one new environment, install each requirement in turn and run the code beside it."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         venv.create(folder / "venv", with_pip=True, symlinks=True)
         python = [str(folder / "venv" / "bin" / "python"), "-I"]
-        install = ["-m", "pip", "install", "-q", "--disable-pip-version-check", requirement]
-        subprocess.run([*python, *install], cwd=folder, check=True)
-        (folder / "example.py").write_text(example, encoding="utf-8")
-        settings = {"MDMISSING_OFFLINE": "1", "MDMISSING_DATA": name, "MPLBACKEND": "Agg"}
-        subprocess.run([*python, "example.py"], cwd=folder, env=os.environ | settings, check=True)
+        install = ["-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
+        env = os.environ | {"MDMISSING_OFFLINE": "1", "MDMISSING_DATA": name, "MPLBACKEND": "Agg"}
+        for requirement, code in steps:
+            subprocess.run([*python, *install, requirement], cwd=folder, check=True)
+            (folder / "example.py").write_text(code, encoding="utf-8")
+            subprocess.run([*python, "example.py"], cwd=folder, env=env, check=True)
 
 
 def main() -> None:
     example = first_example((ROOT / "README.md").read_text(encoding="utf-8"))
+    tour = code_of(ROOT / "nbs" / "tour.ipynb")
     with TemporaryDirectory() as folder:
         for kind, requirement in build_distributions(Path(folder)).items():
             print(f"The README example, installed from {kind}:", flush=True)
-            run_example(example, requirement)
+            with_tour = [(requirement + front_page_extras(), tour)] if kind == "a wheel" else []
+            run_examples([(requirement, example), *with_tour])
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Build the website from the notebooks' stored outputs, the manual and the docstrings."""
+"""What the website needs beyond nbdev and Quarto. Quarto calls it before and after rendering."""

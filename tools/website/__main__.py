@@ -1,44 +1,44 @@
-"""Build the website from stored outputs and check it. No notebook is run and no source changes."""
+"""The steps around Quarto's rendering, which nbs/_quarto.yml names, and the checks.
+
+prepare   add the manual, the API reference and the menu to nbdev's copy of the notebooks
+finish    complete the rendered pages: links, formulas, downloads and the search index
+check     look for faults in the finished site
+"""
 
 import argparse
-import shlex
-import shutil
+import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from .. import ROOT
-from . import api, book, formulas, quarto
+from . import api, book
 from .checks import find_problems
-from .links import Links
-from .search import finish_index
+from .finish import finish_site
 
 
-def build(output: Path, command: list[str]) -> None:
-    """Replace the folder `output` with the site. `command` runs Quarto."""
-    katex = formulas.install_katex(ROOT / "build")
-    entries = book.contents(ROOT)
-    entries.append(api.reference(book.flatten(entries)))
-    pages = book.flatten(entries)
-    links = Links(ROOT, pages)
-    print(f"Rendering {len(pages)} pages with Quarto.", flush=True)
-    with TemporaryDirectory() as project:
-        site = quarto.render(entries, links, Path(project), command)
-        finish_index(site, formulas.typeset_site(site, katex))
-        links.write_files(site)
-        if output.exists():
-            shutil.rmtree(output)
-        shutil.copytree(site, output)
+def prepare() -> None:
+    book.stage(ROOT, api.reference(ROOT), Path.cwd())
+
+
+def finish() -> None:
+    finish_site(ROOT, Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]).resolve())
+
+
+def check() -> None:
+    site = ROOT / book.OUTPUT
+    if problems := [*find_problems(site, api.public_names()), *api.unexplained_options()]:
+        raise SystemExit("\n".join([*problems, f"Problems found: {len(problems)}."]))
+    print(f"The site passes its checks. Open {site / 'index.html'}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.website", description=__doc__)
-    parser.add_argument("--quarto", default="quarto", help="the command that runs Quarto")
-    site = ROOT / book.OUTPUT
-    build(site, shlex.split(parser.parse_args().quarto))
-    print(f"The site is at {site / 'index.html'}", flush=True)
-    if problems := find_problems(site, api.public_names()):
-        raise SystemExit("\n".join([*problems, f"Problems found: {len(problems)}."]))
-    print("Links, anchors, formulas and public names are in order, and nothing needs the network.")
+    steps = {"prepare": prepare, "finish": finish, "check": check}
+    parser = argparse.ArgumentParser(
+        prog="python -m tools.website",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("step", choices=steps)
+    steps[parser.parse_args().step]()
 
 
 if __name__ == "__main__":

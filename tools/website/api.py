@@ -3,16 +3,18 @@
 import inspect
 import pkgutil
 import pprint
+import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .book import Page, Section
-from .docstrings import summary, to_markdown
-from .markup import fenced
+from .book import OUTPUT, Page, Section
+from .definitions import Module, read_modules
+from .docstrings import fenced, fields, sections, summary, to_markdown
 
 PACKAGE = "mdmissing"
 BORROWED = ["fit_transform", "score", "get_params", "set_params", "set_output"]
@@ -101,12 +103,13 @@ def signature(entry: Entry) -> str:
     return "\n".join(lines).removesuffix(", ") + ")"
 
 
-def notebook_of(entry: Entry, pages: list[Page]) -> Page:
+def notebook_of(entry: Entry, modules: list[Module]) -> Path:
     """Return the notebook that exports `entry`."""
-    for page in pages:
-        module = sys.modules.get(page.module or "")
-        if module and entry.name in module.__all__ and getattr(module, entry.name) is entry.value:
-            return page
+    for module in modules:
+        loaded = sys.modules.get(module.name)
+        is_home = entry.name in module.lines and getattr(loaded, entry.name, None) is entry.value
+        if is_home and module.notebook:
+            return module.notebook
     raise ValueError(f"No notebook exports {entry.path}.")
 
 
@@ -117,14 +120,13 @@ def usage(entry: Entry) -> str:
         value = value.replace("\n", "\n" + " " * (len(entry.name) + 3))
         return fenced(f"{entry.name} = {value}", "python")
     call = fenced(signature(entry), "{.python .signature}")
-    return f"{call}\n\n{to_markdown(inspect.getdoc(entry.value) or '')}"
+    return f"{call}\n\n{to_markdown(inspect.getdoc(entry.value) or '', entry.path)}"
 
 
-def describe(entry: Entry, pages: list[Page], level: int) -> str:
+def describe(entry: Entry, modules: list[Module], level: int) -> str:
     """Return the reference of one name, with its methods under headings of the given level."""
-    notebook = notebook_of(entry, pages)
-    link = f"[{notebook.title}](../{notebook.source.as_posix()})"
-    blocks = [f"`from {entry.namespace} import {entry.name}` · Notebook: {link}", usage(entry)]
+    link = f"[Its notebook](../../{notebook_of(entry, modules).as_posix()}){{.home}}"
+    blocks = [f"`from {entry.namespace} import {entry.name}` · {link}", usage(entry)]
     members = public_members(entry)
     for member in members:
         blocks += [f"{'#' * level} `{member.name}` {{#{member.path}}}", usage(member)]
@@ -136,23 +138,25 @@ def describe(entry: Entry, pages: list[Page], level: int) -> str:
 
 
 def api_page(name: str, title: str, blocks: list[str]) -> Page:
-    """Make a page. It has no file, so its links start from an imaginary folder api/."""
-    return Page(Path(f"api/{name}.md"), f"api/{name}.html", title, "\n\n".join(blocks))
+    """Make a page. It has no source file, so its links start from its place in the built site."""
+    url = f"api/{name}.html"
+    return Page(OUTPUT / url, url, "\n\n".join([f"# {title}", *blocks]))
 
 
 def overview(groups: dict[str, list[Entry]]) -> Page:
     blocks = []
     for namespace, entries in groups.items():
-        rows = ["| Name | Purpose |", f"|{'-' * 30}|{'-' * 70}|"]
+        rows = ["| Name | Purpose |", "|---|---|"]
         for entry in entries:
             purpose = "A constant." if entry.is_constant else summary(entry.value.__doc__ or "")
-            rows.append(f"| [`{entry.name}`]({entry.page}.md#{entry.path}) | {purpose} |")
+            rows.append(f"| [`{entry.name}`]({entry.page}.html#{entry.path}) | {purpose} |")
         blocks += [f"## `{namespace}`", "\n".join(rows)]
     return api_page("index", "All public names", blocks)
 
 
-def reference(pages: list[Page]) -> Section:
-    """Return the reference. `pages` are those of the book, for the links to notebooks."""
+def reference(root: Path) -> Section:
+    """Return the pages of the reference."""
+    modules = read_modules(root)
     groups: dict[str, list[Entry]] = {}
     for entry in public_entries():
         groups.setdefault(entry.namespace, []).append(entry)
@@ -160,11 +164,33 @@ def reference(pages: list[Page]) -> Section:
     for namespace, entries in groups.items():
         if namespace == PACKAGE:
             for entry in entries:
-                blocks = [f"[]{{#{entry.path}}}{describe(entry, pages, 2)}"]
+                blocks = [f"[]{{#{entry.path}}}{describe(entry, modules, 2)}"]
                 section.entries.append(api_page(entry.page, entry.name, blocks))
             continue
-        blocks = [f"[]{{#{namespace}}}{to_markdown(sys.modules[namespace].__doc__ or '')}"]
+        opening = to_markdown(sys.modules[namespace].__doc__ or "", namespace)
+        blocks = [f"[]{{#{namespace}}}{opening}"]
         for entry in entries:
-            blocks += [f"## `{entry.name}` {{#{entry.path}}}", describe(entry, pages, 3)]
+            blocks += [f"## `{entry.name}` {{#{entry.path}}}", describe(entry, modules, 3)]
         section.entries.append(api_page(entries[0].page, namespace, blocks))
     return section
+
+
+def unexplained(entry: Entry) -> Iterator[str]:
+    """Yield each parameter that the docstring leaves out, and each choice that it only lists."""
+    text = sections(inspect.getdoc(entry.value) or "").get("Parameters", "")
+    described = {name.lstrip("*"): field for field in fields(text) for name in field.names}
+    for name in inspect.signature(entry.value).parameters:
+        if name not in described or not described[name].description:
+            yield name
+            continue
+        choices = re.findall(r'"(\w+)"', described[name].kind.partition("default")[0])
+        words = re.findall(r"\w+", described[name].description)
+        yield from (f'{name}="{choice}"' for choice in choices if choice not in words)
+
+
+def unexplained_options() -> Iterator[str]:
+    """Yield a line for each public function or estimator with an option that is not explained."""
+    for entry in public_entries():
+        has_options = inspect.isfunction(entry.value) or hasattr(entry.value, "get_params")
+        if has_options and (names := list(unexplained(entry))):
+            yield f"api: {entry.path} does not explain {', '.join(names)}"

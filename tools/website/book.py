@@ -1,13 +1,14 @@
-"""Find the pages in the repository and put them in reading order."""
+"""Find the pages in the repository, put them in reading order and hand them to Quarto."""
 
+import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from .markup import find_links, split_title
-from .notebooks import read_notebook
+from nbdev.config import nbpath2html
 
-# Folders of nbs/ in reading order, without their numbers. Any other comes before the last.
+# The menu's titles for folders of nbs/, without their numbers. Any other goes by its name.
 CHAPTERS = {
     "imputation": "Thesis 1. Filling gaps",
     "ecoc": "Thesis 2. Error-correcting codes",
@@ -19,25 +20,34 @@ CHAPTERS = {
     "inference": "Multiple imputation",
     "library": "The library",
 }
-OUTPUT = Path("docs/site")
+OUTPUT = Path("_docs")
+TITLE = re.compile(r"\s*# (.+)\n")
+LINKED_FILE = re.compile(r"\]\(([^\s()#]+)")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Page:
-    """One page of the site, as Markdown whose links still work in the repository."""
+    """One page of the site."""
 
-    source: Path  # Relative to the repository. Links start from its folder.
+    source: Path  # Relative to the repository. The page's links start from its folder.
     url: str
-    title: str
-    body: str
-    summary: str = ""
-    module: str | None = None  # What the notebook exports, such as "mdmissing.ecoc.codes".
-    figures: dict[str, bytes] = field(default_factory=dict)  # Files that go beside the page.
+    markdown: str = ""  # Empty for a notebook, which nbdev hands to Quarto itself.
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.source.suffix == ".ipynb"
+
+    @property
+    def input(self) -> Path:
+        """Where Quarto finds the page, within its project."""
+        if self.is_notebook:
+            return self.source.relative_to("nbs")
+        return Path(self.url).with_suffix(".md")
 
 
 @dataclass
 class Section:
-    """A titled group of pages in the table of contents."""
+    """A titled group of pages in the menu."""
 
     title: str
     entries: "list[Page | Section]"
@@ -49,75 +59,85 @@ def flatten(entries: list[Page | Section]) -> list[Page]:
     return [page for pages in nested for page in pages]
 
 
-def unnumbered(name: str) -> str:
-    """Drop the number from a file's name, so that addresses survive renumbering."""
-    return re.sub(r"^\d+[a-z]?_", "", name)
+def notebook_page(source: Path) -> Page:
+    return Page(source, nbpath2html(source.relative_to("nbs")).as_posix())
 
 
-def notebook_page(root: Path, path: Path) -> Page:
-    url = "/".join(map(unnumbered, path.relative_to(root / "nbs").with_suffix(".html").parts))
-    notebook = read_notebook(path, unnumbered(path.stem))
-    title, summary, body = split_title(notebook.markdown)
-    source = path.relative_to(root)
-    return Page(source, url, title or path.stem, body, summary, notebook.module, notebook.figures)
+def notebooks(root: Path, folder: Path) -> list[Page | Section]:
+    """Return the notebooks of a folder by name, and then a section for each folder in it."""
+    paths = sorted(folder.glob("[!._]*.ipynb"), key=lambda path: (path.stem != "index", path.name))
+    entries: list[Page | Section] = [notebook_page(path.relative_to(root)) for path in paths]
+    for inner in sorted(folder.glob("[!._]*/")):
+        name = re.sub(r"^\d+_", "", inner.name)
+        if found := notebooks(root, inner):
+            entries.append(Section(CHAPTERS.get(name, name.replace("_", " ").capitalize()), found))
+    return entries
 
 
 def manual_page(root: Path, path: Path) -> Page:
     source = path.relative_to(root)
     name = source.with_suffix(".html").as_posix().removeprefix("docs/").lower()
-    title, summary, body = split_title(path.read_text(encoding="utf-8"))
-    return Page(source, f"manual/{name}", title or path.stem, body, summary)
-
-
-def chapter_rank(folder: Path) -> tuple[float, str]:
-    name = unnumbered(folder.name)
-    return list(CHAPTERS).index(name) if name in CHAPTERS else len(CHAPTERS) - 1.5, folder.name
-
-
-def chapters(root: Path) -> list[Section]:
-    """Return a section for each folder of notebooks."""
-    sections = []
-    for folder in sorted((root / "nbs").glob("[!.]*/"), key=chapter_rank):
-        name = unnumbered(folder.name)
-        if paths := sorted(folder.rglob("*.ipynb")):
-            title = CHAPTERS.get(name, name.replace("_", " ").capitalize())
-            sections.append(Section(title, [notebook_page(root, path) for path in paths]))
-    return sections
+    return Page(source, f"manual/{name}", path.read_text(encoding="utf-8"))
 
 
 def as_linked(paths: list[Path], guide: Path) -> list[Path]:
     """Order `paths` by the last link to each in `guide`. Those without one follow, by name."""
-    links = find_links(guide.read_text(encoding="utf-8")) if guide.exists() else []
-    places = {(guide.parent / link.partition("#")[0]).resolve(): i for i, link in enumerate(links)}
+    links = LINKED_FILE.findall(guide.read_text(encoding="utf-8")) if guide.exists() else []
+    places = {(guide.parent / link).resolve(): place for place, link in enumerate(links)}
     return sorted(paths, key=lambda path: (places.get(path.resolve(), len(links)), path.name))
 
 
 def manual(root: Path) -> Section:
-    """Return docs/ in the order of the README's table of pages, and then the changelog.
+    """Return docs/ in the order of the README's links, and then the changelog.
 
-    A folder is a section. The page `NAME.md` beside it, or its README.md or index.md, opens it.
+    A page `NAME.md` opens a section if there is a folder `NAME`, and its links order that folder.
     """
-    docs = root / "docs"
-    folders = [path for path in docs.glob("*/") if path != root / OUTPUT and any(path.glob("*.md"))]
-    folder_of = {}
-    for folder in folders:
-        openings = [folder.with_suffix(".md"), folder / "README.md", folder / "index.md"]
-        folder_of[next(filter(Path.exists, openings), folder)] = folder
     entries: list[Page | Section] = []
-    for path in as_linked([*{*docs.glob("*.md"), *folder_of}], root / "README.md"):
-        if path not in folder_of:
-            entries.append(manual_page(root, path))
-            continue
-        opening, guide = ([path], path) if path.is_file() else ([], root / "README.md")
-        rest = as_linked([page for page in folder_of[path].glob("*.md") if page != path], guide)
-        title = folder_of[path].name.capitalize()
-        entries.append(Section(title, [manual_page(root, page) for page in opening + rest]))
+    for path in as_linked(list(root.glob("docs/*.md")), root / "README.md"):
+        inner = as_linked(list(path.with_suffix("").glob("*.md")), path)
+        pages: list[Page | Section] = [manual_page(root, page) for page in [path, *inner]]
+        entries.append(Section(path.stem.capitalize(), pages) if inner else pages[0])
     entries += [manual_page(root, path) for path in root.glob("CHANGELOG.md")]
     return Section("Manual", entries)
 
 
-def contents(root: Path) -> list[Page | Section]:
-    """Return the front page, the tour, the chapters and the manual."""
-    loose = sorted((root / "nbs").glob("*.ipynb"))
-    loose.sort(key=lambda path: (path.stem != "index", path.stem != "tour"))
-    return [*(notebook_page(root, path) for path in loose), *chapters(root), manual(root)]
+def contents(root: Path, reference: Section) -> list[Page | Section]:
+    """Return the front page, the tour, the manual, the reference and the chapters."""
+    entries = notebooks(root, root / "nbs")
+    loose = [entry for entry in entries if isinstance(entry, Page)]
+    return [*loose, manual(root), reference, *entries[len(loose) :]]
+
+
+def menu(entry: Page | Section) -> Any:
+    if isinstance(entry, Page):
+        return entry.input.as_posix()
+    return {"section": entry.title, "contents": [menu(inner) for inner in entry.entries]}
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """Spare an unchanged file, so that a preview does not render it again."""
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+def with_front_matter(markdown: str) -> str:
+    """Turn the opening `# Title` into Quarto's form."""
+    found = TITLE.match(markdown)
+    if found is None:
+        return markdown
+    title = json.dumps(found[1], ensure_ascii=False)
+    return f"---\ntitle: {title}\n---\n{markdown[found.end() :]}"
+
+
+def stage(root: Path, reference: Section, project: Path) -> None:
+    """Write the menu and the pages that are not notebooks into Quarto's project."""
+    entries = contents(root, reference)
+    sidebar = {"website": {"sidebar": {"contents": [menu(entry) for entry in entries]}}}
+    write_if_changed(project / "sidebar.yml", json.dumps(sidebar, indent=1))
+    taken: dict[str, Page] = {}
+    for page in flatten(entries):
+        if taken.setdefault(page.url, page) != page:
+            raise ValueError(f"{taken[page.url].source} and {page.source} are both {page.url}.")
+        if not page.is_notebook:
+            write_if_changed(project / page.input, with_front_matter(page.markdown))

@@ -1,4 +1,4 @@
-"""Check a built site: links, anchors, formulas, public names and independence of the network."""
+"""Check a built site: links, formulas, figures, public names and independence of the network."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,22 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from bs4 import BeautifulSoup
+from .documents import parse, text_of
 
 RAW_LATEX = re.compile(r"\\[A-Za-z]+|\\[(\[]|\$(?!\d)|[_^]\{")
 STYLE_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))|@import\s*["']([^"']*)""")
 SCRIPT_IMPORT = re.compile(r"""\b(?:import|from)\s*\(?\s*["']((?:https?:)?//[^"']+)""")
+DESCRIPTION = re.compile(r"(?:\S+\s+){3}\S")  # Four words at least, so not "Figure 1".
 LOADED = "link[href]:not([rel=canonical]), [src], object[data]"
 
 
 @dataclass
-class Document:
+class Facts:
     """What the checks need to know about one page."""
 
     anchors: set[str]
     links: list[str]
     resources: list[str]  # What the browser loads to show it.
     formula_errors: list[str]
+    undescribed: list[str]  # The figures that have no description.
     prose: str
 
 
@@ -29,21 +31,20 @@ def style_urls(css: str) -> list[str]:
     return ["".join(groups) for groups in STYLE_URL.findall(css)]
 
 
-def read_document(path: Path) -> Document:
-    soup = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-    resources = [str(t.get("src") or t.get("href") or t.get("data")) for t in soup.select(LOADED)]
-    for tag in soup.select("style"):
-        resources += style_urls(tag.get_text())
-    for tag in soup.select("[style*=url]"):
-        resources += style_urls(str(tag["style"]))
-    for tag in soup.select("script"):
-        resources += SCRIPT_IMPORT.findall(tag.get_text())
-    anchors = {str(tag["id"]) for tag in soup.find_all(id=True)}
-    links = [str(tag["href"]) for tag in soup.find_all("a", href=True)]
-    errors = [tag.get_text() for tag in soup.find_all(class_="katex-error")]
-    for tag in soup.select("pre, code, script, style, .katex, .katex-error"):
-        tag.extract()
-    return Document(anchors, links, resources, errors, " ".join(soup.get_text().split()))
+def read_facts(path: Path) -> Facts:
+    tree = parse(path)
+    resources = [t.get("src") or t.get("href") or t.get("data") for t in tree.cssselect(LOADED)]
+    for css in tree.xpath("//style/text() | //@style[contains(., 'url')]"):
+        resources += style_urls(css)
+    for script in tree.xpath("//script/text()"):
+        resources += SCRIPT_IMPORT.findall(script)
+    anchors, links = set(map(str, tree.xpath("//@id"))), list(map(str, tree.xpath("//a/@href")))
+    errors = [text_of(error) for error in tree.find_class("formula-error")]
+    images = [image for image in tree.iter("img") if not DESCRIPTION.search(image.get("alt", ""))]
+    for element in tree.cssselect("pre, code, script, style, .katex, .formula-error"):
+        element.drop_tree()
+    undescribed = [image.get("src") for image in images]
+    return Facts(anchors, links, resources, errors, undescribed, text_of(tree))
 
 
 class Site:
@@ -51,7 +52,7 @@ class Site:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self.pages = {path: read_document(path) for path in sorted(self.folder.rglob("*.html"))}
+        self.pages = {path: read_facts(path) for path in sorted(self.folder.rglob("*.html"))}
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
@@ -98,6 +99,10 @@ class Site:
                 context = page.prose[max(found.start() - 30, 0) : found.end() + 40]
                 yield f"{self.name(path)}: raw LaTeX in '{context}'"
 
+    def undescribed_figures(self) -> Iterator[str]:
+        for path, page in self.pages.items():
+            yield from (f"{self.name(path)}: no fig-alt for {image}" for image in page.undescribed)
+
     def missing_names(self, names: Iterable[str]) -> Iterator[str]:
         reference = [page for path, page in self.pages.items() if path.parent.name == "api"]
         anchors = {anchor for page in reference for anchor in page.anchors}
@@ -108,4 +113,5 @@ def find_problems(folder: Path, public_names: Iterable[str]) -> list[str]:
     """Run every check on the site in `folder`."""
     site = Site(folder)
     problems = [*site.broken_links(), *site.bad_resources(), *site.bad_formulas()]
-    return list(dict.fromkeys([*problems, *site.missing_names(public_names)]))
+    problems += [*site.undescribed_figures(), *site.missing_names(public_names)]
+    return list(dict.fromkeys(problems))

@@ -6,7 +6,7 @@ function typeset([latex, displayMode]) {
     return katex.renderToString(latex, { displayMode, strict: "ignore" });
   } catch (error) {
     const message = error.message.replace(/&/g, "&amp;").replace(/</g, "&lt;");
-    return `<span class="katex-error">${message}</span>`;
+    return `<span class="formula-error">${message}</span>`;
   }
 }
 

@@ -1,0 +1,248 @@
+"""The built website in Chromium, on a phone and on a laptop. Run `make docs test-site`.
+
+The site is served under a prefix, as GitHub Pages does. No request may leave that server.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+from zipfile import ZipFile
+
+import pytest
+from nbdev.config import get_config
+from playwright.sync_api import expect, sync_playwright
+
+from tools import ROOT
+from tools.notebook import execute
+from tools.website import book
+from tools.website.finish import list_pages
+
+pytestmark = pytest.mark.browser
+
+SITE = ROOT / book.OUTPUT
+PHONE, LAPTOP = 390, 1280
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+LAYOUT_FAULTS = Path(__file__).with_name("site_layout.js").read_text(encoding="utf-8")
+TARGET = "document.getElementById(decodeURIComponent(location.hash.slice(1)))"
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    assert (SITE / "index.html").exists(), "Run `make docs` first."
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "prefix").symlink_to(SITE)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/prefix/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    assert program, "Install Chromium, or set CHROMIUM to its path."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def tab(browser, address):
+    """A tab that fails its test if a script throws or a request leaves the site."""
+    context = browser.new_context(base_url=address, reduced_motion="reduce")
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+
+    def refuse(route):
+        faults.append(f"{page.url} asks for {route.request.url}")
+        route.abort()
+
+    page.route(re.compile(rf"^(?!{re.escape(address)})https?:"), refuse)
+    yield page
+    context.close()
+    assert not faults
+
+
+@pytest.fixture(params=[PHONE, LAPTOP])
+def page(tab, request):
+    tab.set_viewport_size({"width": request.param, "height": 800})
+    return tab
+
+
+def url_of(pattern):
+    """Return the address of the one page that matches, whatever its folder's number."""
+    (path,) = SITE.glob(pattern)
+    return path.relative_to(SITE).as_posix()
+
+
+def landing(page):
+    """Wait until the link's target is at the top of the window, and return the text there."""
+    page.wait_for_load_state()
+    page.wait_for_function(
+        f"""() => {{
+            const top = {TARGET}?.getBoundingClientRect().top;
+            const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
+            return top >= -2 && top < (atEnd ? innerHeight : 130);
+        }}""",
+        timeout=10_000,
+    )
+    block = f"{TARGET}.closest('blockquote, dt, tr, p, li, code > span, section, header')"
+    return " ".join(page.evaluate(f"{block}.innerText").split())
+
+
+def follow(page, link):
+    with page.expect_navigation():
+        link.first.click()
+    return landing(page)
+
+
+def search(page, query):
+    """Search, and open the first result."""
+    page.locator(".quarto-search-button:visible, #quarto-search button:visible").first.click()
+    page.locator(".aa-Input").fill(query)
+    return follow(page, page.locator(".aa-Item a"))
+
+
+def test_every_page_can_be_read(tab):
+    faults = []
+    for url in (page.url for page in list_pages(ROOT, SITE)):
+        tab.goto(url)
+        for width in (LAPTOP, PHONE):
+            tab.set_viewport_size({"width": width, "height": 800})
+            faults += [f"{url} at {width}: {fault}" for fault in tab.evaluate(LAYOUT_FAULTS)]
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("query", "where", "text"),
+    [
+        ("Dask", "/manual/(?!changelog|contributing)|/api/", "(?i)dask"),
+        ("categorical", "/api/AutoImputer|/manual/(inputs|choosing)", "categorical"),
+        ("install", "/index.html.*#install", "pip install"),
+        ("theorem 1.1", "#theorem-1-1", r"^Theorem 1\.1"),
+        ("compare imputers on your table", "/manual/|/api/", "(?i)^compare"),
+        ("LocalImputer", "/api/LocalImputer", "LocalImputer"),
+    ],
+)
+def test_search_opens_the_best_answer_at_its_heading(page, query, where, text):
+    page.goto("tour.html")
+    assert re.search(text, search(page, query))
+    assert re.search(where, page.url)
+
+
+def test_search_needs_no_server(page):
+    page.goto((SITE / "tour.html").as_uri())
+    assert search(page, "theorem 1.1").startswith("Theorem 1.1")
+
+
+@pytest.mark.parametrize(
+    ("start", "link", "text"),
+    [
+        ("manual/choosing.html", "report_", "^report_"),
+        ("manual/choosing.html", "compare_imputers", "compare_imputers"),
+        ("api/ECOCClassifier.html", '"f_measure"', r"\(2\.5\)"),
+        ("api/ECOCClassifier.html", "(2.10)", r"\(2\.10\)"),
+        ("manual/sources/imputation.html", "stress.make_stress", "^def make_stress"),
+        ("*imputation/stress.html", "Lemma 2", "^Lemma 2"),
+        ("*imputation/stress.html", "lemma 2", "^Lemma 2"),
+    ],
+)
+def test_a_mention_leads_to_the_very_definition(page, start, link, text):
+    page.goto(url_of(start))
+    name = re.compile(r"^\s*" + r"\s?".join(map(re.escape, link)) + r"\s*$")
+    assert re.search(text, follow(page, page.locator("main a").filter(has_text=name)))
+
+
+def test_a_row_of_a_source_map_leads_to_its_theorem(page):
+    page.goto("manual/sources/imputation.html")
+    row = page.locator("tr", has_text="Theorem 1.1").first
+    assert follow(page, row.locator("a").last).startswith("Theorem 1.1")
+
+
+def download(page, url, folder):
+    page.goto(url)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download this notebook").click()
+    started.value.save_as(folder / started.value.suggested_filename)
+    return folder / started.value.suggested_filename
+
+
+def test_a_download_is_the_notebook_and_its_listing_links_back(page, tmp_path):
+    url = url_of("*imputation/stress.html")
+    file = download(page, url, tmp_path)
+    assert file.read_bytes() == next(ROOT.glob(f"nbs/*imputation/{file.name}")).read_bytes()
+    page.locator(".colophon a").click()
+    expect(page.locator("main")).to_contain_text("def make_stress")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.get_by_role("link", name="This module's notebook").click()
+    expect(page).to_have_url(re.compile(f"{url}$"))
+
+
+def test_a_download_runs_outside_the_repository(tab, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    cells = execute(download(tab, url_of("*ecoc/codes.html"), tmp_path)).cells
+    assert any(cell.get("outputs") for cell in cells)
+
+
+def test_a_download_brings_the_code_that_pip_does_not_install(tab, tmp_path):
+    with ZipFile(download(tab, url_of("*experiments/ecoc_digits.html"), tmp_path)) as archive:
+        archive.extractall(tmp_path)
+    (notebook,) = tmp_path.rglob("*.ipynb")
+    code = "import sys; sys.path.append('../..'); import experiments.ecoc as e; print(e.__file__)"
+    found = subprocess.check_output([sys.executable, "-I", "-c", code], cwd=notebook.parent)
+    assert (notebook.parent / found.decode().strip()).resolve().is_relative_to(tmp_path.resolve())
+
+
+def test_the_front_page_opens_with_the_install_command(page):
+    page.goto("index.html")
+    install, config = page.locator("#install"), get_config(ROOT)
+    expect(install.locator("pre")).to_be_in_viewport(ratio=1)
+    for text in ("pip install", f"Python {config.min_python}", "Apache-2.0"):
+        expect(install).to_contain_text(text)
+    assert ("git clone" in install.inner_text()) == bool(config.git_url)
+
+
+@pytest.mark.parametrize(("link", "content"), [("limits", "limits"), ("Results", r"\d\.\d")])
+def test_limits_and_results_are_one_click_away(page, link, content):
+    page.goto("index.html")
+    with page.expect_navigation():
+        page.locator("main").get_by_role("link", name=link).first.click()
+    expect(page.locator("main")).to_contain_text(re.compile(content))
+
+
+def test_the_keyboard_opens_the_menu_and_it_fits(page):
+    page.goto("tour.html")
+    menu = page.locator("#quarto-sidebar")
+    if page.viewport_size["width"] == PHONE:
+        page.locator(".quarto-btn-toggle").press("Enter")
+        expect(menu).to_have_class(re.compile(r"\bshow\b"))
+    section = menu.get_by_role("button", name="API reference")
+    for _ in range(25):
+        page.keyboard.press("Tab")
+        if section.evaluate("button => button === document.activeElement"):
+            break
+    page.keyboard.press("Enter")
+    expect(section).to_have_attribute("aria-expanded", "true")
+    expect(menu.get_by_role("link", name="AutoImputer", exact=True).first).to_be_visible()
+    menu.evaluate("menu => menu.querySelectorAll('ul').forEach(ul => ul.classList.add('show'))")
+    assert menu.evaluate("menu => menu.scrollWidth <= menu.clientWidth")
+    assert menu.evaluate("menu => menu.getBoundingClientRect().right <= innerWidth")
+
+
+def test_a_figure_is_described_and_opens_at_full_size(page):
+    page.goto("tour.html")
+    figure = page.locator(".cell-output img").first
+    source, description = figure.evaluate("image => [image.src, image.alt]")
+    figure.click()
+    expect(page).to_have_url(source)
+    assert len(description.split()) >= 4

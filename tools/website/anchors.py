@@ -1,0 +1,69 @@
+"""Give an anchor to each statement, numbered formula, option and definition in a notebook."""
+
+import re
+
+from lxml.html import HtmlElement
+from lxml.html.builder import CLASS, SPAN
+
+from .definitions import Module, defined_names
+from .documents import Document, prepend, text_of
+
+KINDS = "theorem|lemma|proposition|corollary"
+NUMBER = r"\d+(?:\.\d+)?"
+STATEMENT = re.compile(rf"\b({KINDS})(?:\s({NUMBER})\b)?", re.IGNORECASE)
+NUMBERED_STATEMENT = re.compile(rf"\b({KINDS})\s({NUMBER})\b", re.IGNORECASE)
+# What the three works number: "definition 2.2", "formulas 2 and 3", or just "(2.15)".
+CITATION = re.compile(
+    rf"\b(formula|definition|table|figure)s?\s\(?({NUMBER})\b|\((\d\.\d\d?)\)", re.IGNORECASE
+)
+OPTION = re.compile(r'(?:(\w+)=)?"(\w+)"')
+
+
+def anchor_name(kind: str, number: str | None) -> str:
+    """Return an anchor such as "theorem-1-1"."""
+    return "-".join([kind.lower(), *(number.split(".") if number else [])])
+
+
+def statements_in(text: str) -> list[str]:
+    return [anchor_name(*match.groups()) for match in NUMBERED_STATEMENT.finditer(text)]
+
+
+def citations_in(text: str) -> list[str]:
+    return [anchor_name(m[1] or "formula", m[2] or m[3]) for m in CITATION.finditer(text)]
+
+
+def options_in(element: HtmlElement) -> list[str]:
+    """Return "option-VALUE" for each `"VALUE"`, and "option-NAME-VALUE" too for `NAME="VALUE"`."""
+    found = [option for code in element.iter("code") for option in OPTION.findall(text_of(code))]
+    named = [f"option-{name}-{value}" for name, value in found if name]
+    return named + [f"option-{value}" for _, value in found]
+
+
+def mark(element: HtmlElement, anchor: str) -> None:
+    prepend(element[0] if element.tag == "tr" else element, SPAN(CLASS("place"), id=anchor))
+
+
+def add_anchors(document: Document, module: Module | None) -> None:
+    taken = set(document.main.xpath(".//@id"))
+    for label in document.select("blockquote > p:first-child > strong:first-child"):
+        if found := STATEMENT.match(text_of(label)):
+            quote, anchor = label.getparent().getparent(), anchor_name(*found.groups())
+            # A heading such as "Theorem 1.1" may have the name already.
+            quote.set("id", f"{anchor}-{len(taken)}" if anchor in taken else anchor)
+            quote.classes.add("statement")
+            taken.add(quote.get("id"))
+
+    # A heading is taken to define what it names. So is the first block that mentions a thing.
+    blocks = document.main.xpath(".//*[self::p or self::tr or self::li][not(ancestor::header)]")
+    outputs = set(document.select(".cell *"))
+    for block in [*document.select("h2, h3"), *(b for b in blocks if b not in outputs)]:
+        for anchor in [*citations_in(text_of(block)), *options_in(block)]:
+            if anchor not in taken:
+                mark(block, anchor)
+                taken.add(anchor)
+
+    for code in document.select(".cell[data-exports] code.sourceCode") if module else []:
+        for name, line in defined_names(code.text_content()):
+            if (anchor := f"def-{name}") not in taken:
+                mark(code[line - 1], anchor)
+                taken.add(anchor)
