@@ -55,7 +55,7 @@ def _solve(H: np.ndarray, b: np.ndarray) -> np.ndarray:
 def _newton(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
     n, width = X.shape
     w, step, descent = np.zeros(width), np.zeros(width), np.empty(width)
-    weighted, lowest = np.empty((n, width)), np.inf
+    weighted, lowest, gain = np.empty((n, width)), np.inf, 0.0
     for _ in range(60):
         loss = 0.0
         for f in range(width):
@@ -71,7 +71,8 @@ def _newton(X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
             for f in range(width):
                 descent[f] += (y[i] - p) * X[i, f]
                 weighted[i, f] = p * (1 - p) * X[i, f]
-        if loss > lowest:
+        if loss > lowest - 1e-4 * gain:
+            gain /= 2
             for f in range(width):
                 step[f] /= 2
                 w[f] -= step[f]
@@ -109,7 +110,7 @@ class RidgeLogistic:
         return X @ self.coef + self.intercept > 0
 
 # %% ../../nbs/1_imputation/09_bisection.ipynb #c3e73256
-@dataclass
+@dataclass(frozen=True)
 class Predictors:
     """Turns rows with gaps into the complete input of one column's classifiers."""
 
@@ -160,7 +161,7 @@ HALVINGS: dict[type, Callable[..., tuple[np.ndarray, float, float]]] = {
 }
 
 # %% ../../nbs/1_imputation/09_bisection.ipynb #c36518de
-@dataclass
+@dataclass(frozen=True)
 class Trees:
     """For each block of the layout, its predictors and its tree."""
 
@@ -185,7 +186,7 @@ class Trees:
 class BisectionImputer(TableImputer):
     """Find each gap by a series of questions, "upper or lower half?" (Ryazanov, section 1.4).
 
-    ``BisectionImputer(descent="hard", init="mean")``, with nothing else set, is the thesis' method
+    ``BisectionImputer(descent="hard", init="mean", snap=False)`` is the thesis' method
     as we reconstruct it: halve until one value is left, and follow each decision. Any `estimator`
     may serve. Our copy of the thesis has only the section's title. The defaults are our extension.
 

@@ -20,7 +20,7 @@ def middle_cut(keys: np.ndarray, min_leaf: int = 1) -> int | None:
     return int(cuts[np.abs(cuts - len(keys) / 2).argmin()]) if len(cuts) else None
 
 # %% ../../nbs/1_imputation/08_descent.ipynb #0d79fb1f
-@dataclass
+@dataclass(frozen=True)
 class Node:
     """A run of sorted rows. Unless it is a leaf, `classifier` tells its two `halves` apart."""
 

@@ -15,7 +15,7 @@ from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.neighbors import NeighborIndex, partition
 from ..foundations.threads import count_threads, map_threads, progress
 from .joint import joint_solution, start_row, start_values
-from .local_published import PublishedLocal, Rule
+from .local_published import PublishedLocal, Rule, solve_published
 from ..tables.imputer import TableImputer
 from ..tables.layout import Layout
 from ..tables.models import Solution
@@ -57,7 +57,7 @@ def plain_sweep(Z: np.ndarray, table: np.ndarray, k: int) -> np.ndarray:
     return filled
 
 # %% ../../nbs/1_imputation/04_local.ipynb #f56a6126
-@dataclass
+@dataclass(frozen=True)
 class Donors:
     """A completed table, ready to give values to rows with gaps."""
 
@@ -65,11 +65,8 @@ class Donors:
     observed: np.ndarray  # (n_blocks, n_rows): which rows may give to each block.
     layout: Layout
     k: int
-    cells: np.ndarray | None
-
-    def __post_init__(self) -> None:
-        self.index = NeighborIndex(self.table, self.cells)
-        self.weights = column_weights(self.table, self.layout)
+    index: NeighborIndex
+    weights: np.ndarray  # (n_blocks, width): of the coordinates, for each target.
 
     def fill(self, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
         filled = Z.copy()
@@ -103,7 +100,8 @@ def make_donors(
 ) -> Donors:
     """Offer the observed cells of `Z`, whose current completion is `table`."""
     observed = np.ascontiguousarray(~np.isnan(Z[:, layout.starts]).T)
-    return Donors(table, observed, layout, k, partition(table, rng, n_jobs))
+    index = NeighborIndex(table, partition(table, rng, n_jobs))
+    return Donors(table, observed, layout, k, index, column_weights(table, layout))
 
 # %% ../../nbs/1_imputation/04_local.ipynb #5c2cd350
 class LocalImputer(TableImputer):
@@ -119,7 +117,8 @@ class LocalImputer(TableImputer):
     init : {"mean", "median", "random"}, default="mean"
         The starting value of each gap.
     max_iter : int, default=None
-        By default 2 sweeps for "masked", and at most 50 steps otherwise.
+        By default 2 sweeps for "masked", and at most 50 steps otherwise. Only "sequential" is
+        sure to converge as this grows; the other two may cycle.
     theta : float, default=0.5
         The published forms' step, between 0 and 1.
     p : float, default=2
@@ -231,6 +230,8 @@ class LocalImputer(TableImputer):
             tol=0 if self.stop == "iterations" else self.tol,
         )
         table, start = start_values(Z, self.init, rng), start_row(Z, self.init, rng)
-        method = PublishedLocal(table, layout.blocks, rule, start)
-        n_iter = method.solve(np.isnan(Z), self.n_jobs, self._label(self.method))
-        return joint_solution(Z, method.table, method, n_iter_=n_iter)
+        table, n_iter = solve_published(
+            table, np.isnan(Z), layout.blocks, rule, self.n_jobs, self._label(self.method)
+        )
+        core = PublishedLocal(table, layout.blocks, rule, start)
+        return joint_solution(Z, table, core, n_iter_=n_iter)
