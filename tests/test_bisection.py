@@ -84,7 +84,7 @@ def test_the_reconstructed_form_is_a_walk_down_the_sorted_values():
     X[:32, 0], X[32:, 0] = truth[:32, 0], N  # A power of two leaves no doubt about the middle.
     gaps = np.isnan(X)
     Z = np.nan_to_num((X - np.nanmean(X, axis=0)) / np.nanstd(X, axis=0))
-    model = BisectionImputer(GaussianNB(), descent="hard", init="mean", max_depth=2)
+    model = BisectionImputer(GaussianNB(), descent="hard", init="mean", max_depth=2, snap=False)
     filled = model.fit_transform(X)
     for i in np.flatnonzero(gaps[:, 0] & ~gaps.all(axis=1)):
         run = np.argsort(X[:32, 0])
@@ -97,7 +97,7 @@ def test_the_reconstructed_form_is_a_walk_down_the_sorted_values():
 def test_hard_descent_returns_observed_values():
     _, X = related()
     X = X[~np.isnan(X).all(axis=1)]
-    filled = BisectionImputer(descent="hard", init="mean").fit_transform(X)
+    filled = BisectionImputer(descent="hard", init="mean", snap=False).fit_transform(X)
     assert np.nanmin(np.abs(filled[:, None] - X), axis=1).max() < 1e-12
 
 

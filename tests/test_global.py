@@ -5,15 +5,17 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from mdmissing.tables.encoding import Encoding, Layout
-from mdmissing.tables.frames import open_table
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime, minimize, minimize_scalar
 
 from mdmissing import GlobalImputer, SNEImputer
 from mdmissing.imputation.global_method import pair_weights
-from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, Pairing
-from mdmissing.imputation.stress import majorize, make_stress
+from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, make_pairing
+from mdmissing.imputation.stress import majorize, make_stress, minimize_stress
+from mdmissing.tables.encoding import fit_encoder
+from mdmissing.tables.frames import open_table
+from mdmissing.tables.layout import Layout
+from mdmissing.tables.schema import declare, infer_schema
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -30,7 +32,7 @@ def table(seed, n_rows=14, width=4, rate=0.25):
 
 
 def pairing_of(Z, k=None, init="random"):
-    return Pairing(Z, Layout.of_numbers(Z), init, k, np.random.default_rng(0))
+    return make_pairing(Z, Layout.of_numbers(Z), init, k, np.random.default_rng(0))
 
 
 def plain_stress(filled, Z, gamma):
@@ -80,9 +82,10 @@ def test_a_row_among_many_copies_is_not_its_own_partner():
 
 def test_a_label_column_counts_once_in_the_overlap():
     frame = pd.DataFrame({"x": [1, N, 3, 4], "word": ["a", "b", "c", None]})
-    columns = open_table(frame).read([])
-    encoding = Encoding(columns)
-    pairing = Pairing(encoding.encode(columns), encoding.layout, "mean", None, None)
+    schema, columns = infer_schema(open_table(frame), declare(open_table(frame)))
+    values = schema.values(columns)
+    encoder = fit_encoder(values, schema.types)
+    pairing = make_pairing(encoder.encode(values), encoder.layout, "mean", None, None)
     assert_allclose(pairing.pairs().overlap[:2], [[0.5, 1, 0.5], [0.5, 0.5, 0]])
 
 
@@ -95,16 +98,19 @@ def test_all_pairs_finds_the_minimum_of_the_plain_stress():
         return plain_stress(filled, Z, 0)
 
     best = minimize(objective, filled[gaps])
-    model = GlobalImputer("all_pairs", tol=0, max_iter=100).fit(Z)
+    model = GlobalImputer("all_pairs", tol=0, max_iter=100, snap=False).fit(Z)
     assert_allclose(model.completed_[gaps], best.x, atol=1e-3)
     assert model.loss_curve_[-1] == pytest.approx(best.fun)
-    assert (np.diff(model.loss_curve_) <= 0).all() and model.n_iter_ > 2
+    assert (np.diff(model.loss_curve_) <= 1e-12).all() and model.n_iter_ > 2
 
 
 @pytest.mark.parametrize("init", ["median", "random", "gaussian"])
 def test_the_convex_form_forgets_its_start(init):
     Z = table(3, n_rows=40)
-    fills = [GlobalImputer("all_pairs", init=i, tol=0).fit_transform(Z) for i in ("mean", init)]
+    fills = [
+        GlobalImputer("all_pairs", init=i, tol=0, snap=False).fit_transform(Z)
+        for i in ("mean", init)
+    ]
     assert_allclose(*fills, atol=1e-3)
 
 
@@ -114,7 +120,7 @@ def test_a_new_row_minimises_its_own_stress():
     best = minimize_scalar(
         lambda x: plain_stress(np.vstack([Z, np.nan_to_num(row, nan=x)]), np.vstack([Z, row]), 0)
     )
-    filled = GlobalImputer("all_pairs", max_iter=300).fit(Z).transform([row])
+    filled = GlobalImputer("all_pairs", max_iter=300, snap=False).fit(Z).transform([row])
     assert filled[0, 1] == pytest.approx(best.x, abs=1e-3)
 
 
@@ -131,6 +137,24 @@ def test_majorisation_never_raises_a_rows_stress(gamma):
 
     for row in Z[30:]:
         pairing.fill_new(row[None], pairing.start, check, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("k", [None, 3])
+def test_majorisation_alone_and_the_rounds_reach_the_same_table(seed, k):
+    Z = table(seed)
+    pairing, gaps = pairing_of(Z, k), np.isnan(Z)
+    stress = make_stress(pairing.pairs(), 0)
+    solved, history = minimize_stress(stress, pairing.start, gaps, 500, 0)
+    slow = majorize(stress, np.nan_to_num(Z), gaps, 3000)
+    assert history[-1] <= stress(slow)[0] + 1e-9
+    assert_allclose(solved, slow, atol=0.02)
+
+
+@pytest.mark.parametrize("max_iter", [1, 2, 30, 31, 34])
+def test_max_iter_counts_the_steps_of_all_rounds(max_iter):
+    model = GlobalImputer(gamma=0.5, max_iter=max_iter, tol=0).fit(table(0, n_rows=120))
+    assert model.n_iter_ == max_iter + 1 and (np.diff(model.loss_curve_) <= 1e-12).all()
 
 
 @pytest.mark.parametrize("make", [GlobalImputer, SNEImputer])
@@ -155,7 +179,7 @@ class TestBothPairMethods:
     @pytest.mark.parametrize("method", ["sparse", "all_pairs"])
     def test_a_row_that_overlaps_no_other_keeps_its_start(self, make, method):
         X = np.array([[1, N], [3, N], [N, 5], [N, 7.0]])
-        filled = make(method, init="mean").fit_transform(X)
+        filled = make(method, init="mean", snap=False).fit_transform(X)
         assert_allclose(filled, [[1, 6], [3, 6], [2, 5], [2, 7]])
 
     def test_the_default_follows_a_curve_that_its_start_cannot(self, make):

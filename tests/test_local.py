@@ -1,16 +1,18 @@
 """The neighbour search and the local method, against plain calculations."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from mdmissing.foundations.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
 from mdmissing import LocalImputer
 from mdmissing.datasets import make_clusters
+from mdmissing.foundations.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
 from mdmissing.imputation.joint import start_values
 from mdmissing.imputation.local import MAX_PUBLISHED_ROWS, plain_sweep
-from mdmissing.imputation.local_published import Rule, plain_published
+from mdmissing.imputation.local_published import Rule, plain_published, solve_published
 
 N = np.nan
 
@@ -58,7 +60,9 @@ def test_default_agrees_with_plain_sweeps(seed):
     table = np.nan_to_num(Z)
     for _ in range(3):
         table = plain_sweep(Z, table, k=6)
-    assert_allclose(LocalImputer(n_neighbors=6, max_iter=3).fit_transform(Z), table, atol=1e-4)
+    assert_allclose(
+        LocalImputer(n_neighbors=6, max_iter=3, snap=False).fit_transform(Z), table, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("method", ["synchronous", "sequential"])
@@ -74,7 +78,7 @@ def test_published_forms_agree_with_the_plain_version(method, init, p, stop, pow
     Z = standardised_with_gaps(3)
     rule = Rule(method == "sequential", 3, p, 0.4, 12, power, tol)
     expected = plain_published(start_values(Z, init, None), np.isnan(Z), rule)
-    settings = {"n_neighbors": 3, "theta": 0.4, "max_iter": 12, "tol": 0.05}
+    settings = {"n_neighbors": 3, "theta": 0.4, "max_iter": 12, "tol": 0.05, "snap": False}
     model = LocalImputer(method, init=init, p=p, stop=stop, **settings).fit(Z)
     assert_allclose(model.completed_, expected, atol=1e-9)
     assert_array_equal(model.transform(Z), model.completed_)
@@ -84,7 +88,7 @@ def test_published_forms_agree_with_the_plain_version(method, init, p, stop, pow
 def test_one_published_step_worked_by_hand(method):
     # The start is 40, the nearest row is (10, 50), and half a step leads to 45.
     X = [[0, 10], [10, 50], [20, 60], [9, N]]
-    model = LocalImputer(method, n_neighbors=1, max_iter=1).fit(X)
+    model = LocalImputer(method, n_neighbors=1, max_iter=1, snap=False).fit(X)
     assert model.completed_[3, 1] == pytest.approx(45)
     assert model.transform([[20, N]])[0, 1] == pytest.approx(50)
 
@@ -94,9 +98,40 @@ def test_a_sequential_gap_moves_monotonically(seed):
     X = make_clusters(30, 3, 2, seed)[0].round(1)
     X[0, 0] = N
     options = {"init": "random", "stop": "iterations", "p": 1 + seed / 2, "random_state": seed}
-    fits = (LocalImputer("sequential", max_iter=t, **options).fit(X) for t in range(1, 9))
+    fits = (
+        LocalImputer("sequential", max_iter=t, snap=False, **options).fit(X) for t in range(1, 9)
+    )
     steps = np.diff([model.completed_[0, 0] for model in fits])
     assert (steps >= -1e-12).all() or (steps <= 1e-12).all()
+
+
+def test_tied_manhattan_distances_do_not_make_a_gap_oscillate():
+    X = [[0, 1], [3, 4], [2, 2], [4, 2], [2, 0], [1, 3], [0, N], [N, 0]]
+    model = LocalImputer("sequential", p=1, n_neighbors=2, stop="iterations", snap=False)
+    ends = [model.set_params(max_iter=t).fit(X).completed_ for t in range(200, 208)]
+    assert np.ptp(ends, axis=0).max() < 1e-9
+
+
+@pytest.mark.parametrize("spacing", [0.1, 0.7, 13.3])
+def test_manhattan_ties_fall_as_in_exact_arithmetic(spacing):
+    gaps, blocks = np.arange(24).reshape(8, 3) == 0, [slice(a, a + 1) for a in range(3)]
+    rule = Rule(sequential=True, k=3, p=1, max_iter=12, tol=0)
+    for X in np.random.default_rng(0).integers(5, size=(100, 8, 3)):
+        x, heights = Fraction(int(X[0, 0])), np.abs(X - X[0])[:, 1:].sum(axis=1).tolist()
+        centres = X[:, 0].tolist()
+        for _ in range(12):
+            near = sorted((heights[j] + abs(x - centres[j]), j) for j in range(1, 8))[:3]
+            x = (x + Fraction(sum(centres[j] for _, j in near), 3)) / 2
+        solved, _ = solve_published(spacing * X, gaps, blocks, rule)
+        assert solved[0, 0] == pytest.approx(spacing * float(x))
+        assert_allclose(plain_published(spacing * X, gaps, rule), solved)
+
+
+def test_the_synchronous_form_can_cycle_and_then_stops_at_max_iter():
+    X = [[0, N], [N, 0], [0, 6], [6, 0], [-1, -1], [8, 8]]
+    for max_iter, value in [(60, 8 / 3), (61, 17 / 6)]:
+        model = LocalImputer("synchronous", n_neighbors=2, max_iter=max_iter, snap=False).fit(X)
+        assert model.n_iter_ == max_iter and model.completed_[0, 1] == pytest.approx(value)
 
 
 def test_published_forms_refuse_a_long_table_and_their_settings_are_not_ignored():

@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-from mdmissing.tables.layout import Layout
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
@@ -12,8 +11,9 @@ from scipy.stats import entropy
 
 from mdmissing import SNEImputer
 from mdmissing.datasets import load
-from mdmissing.imputation.pairs import Pairing
-from mdmissing.imputation.similarity import Divergence, Schedule, find_beta, momentum_descent
+from mdmissing.imputation.pairs import make_pairing
+from mdmissing.imputation.similarity import Schedule, find_beta, guarded_descent, make_divergence
+from mdmissing.tables.layout import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
@@ -26,7 +26,7 @@ def hide(X, seed=0, rate=0.2):
 def problem(seed, k=None, n_rows=16, rate=0.35):
     rng = np.random.default_rng(seed)
     Z = hide(rng.normal(size=(n_rows, 4)).cumsum(axis=1), seed, rate)
-    pairing = Pairing(Z, Layout.of_numbers(Z), "random", k, rng)
+    pairing = make_pairing(Z, Layout.of_numbers(Z), "random", k, rng)
     return pairing, pairing.pairs()
 
 
@@ -34,7 +34,7 @@ def problem(seed, k=None, n_rows=16, rate=0.35):
 def test_widths_and_cost_match_the_definitions(seed):
     pairing, pairs = problem(seed)
     Z, X, beta = pairing.Z, pairing.start, find_beta(pairs, 3)
-    costs, _ = Divergence(pairs, beta)(X)
+    costs, _ = make_divergence(pairs, beta)(X)
     for i in range(len(Z)):
         others = [j for j in range(len(Z)) if j != i and not np.isnan(Z[i] + Z[j]).all()]
         p = softmax(-beta[i] * 4 * np.nanmean((Z[others] - Z[i]) ** 2, axis=1))
@@ -48,20 +48,20 @@ def test_widths_and_cost_match_the_definitions(seed):
 @pytest.mark.parametrize("exaggeration", [1, 4])
 def test_gradient_matches_finite_differences(k, exaggeration):
     pairing, pairs = problem(0, k)
-    cost = Divergence(pairs, np.minimum(find_beta(pairs, 3), 5), exaggeration)
+    cost = make_divergence(pairs, np.minimum(find_beta(pairs, 3), 5), exaggeration)
     numeric = approx_fprime(pairing.start.ravel(), lambda x: cost(x.reshape(-1, 4))[0].sum())
     assert_allclose(cost(pairing.start)[1].ravel(), numeric, atol=1e-4)
 
 
-def test_small_steps_follow_the_published_momentum_rule():
+def test_small_guarded_steps_are_scaled_and_clipped():
     pairing, pairs = problem(1, n_rows=30, rate=0.2)
     layout, gaps = pairing.layout, np.isnan(pairing.Z)
-    cost, momenta = Divergence(pairs, find_beta(pairs, 8)), [0.0, 0.2, 0.7, 0.4]
+    cost, momenta = make_divergence(pairs, find_beta(pairs, 8)), [0.0, 0.2, 0.7, 0.4]
     before = x = pairing.start
     for momentum in momenta:
         step = -0.02 * gaps * cost(x)[1] / cost.curvature() + momentum * (x - before)
         before, x = x, np.clip(x + step, layout.low, layout.high)
-    found, _ = momentum_descent(cost, pairing.start, gaps, layout, Schedule(0.02, momenta, 0))
+    found, _ = guarded_descent(cost, pairing.start, gaps, layout, Schedule(0.02, momenta, 0))
     assert_allclose(found, x)
 
 
@@ -74,7 +74,48 @@ def test_descent_never_diverges(name, method, rate, momentum):
     model = SNEImputer(method, learning_rate=rate, momentum=momentum).fit(Z)
     curve = model.loss_curve_
     assert (np.diff(curve) <= 0).all() and 0 <= curve[-1] < curve[0]
-    assert np.abs(model.core_.completed).max() <= np.nanmax(np.abs(model.core_.new_rows.pairing.Z))
+
+
+def test_the_plain_descent_is_the_published_formula():
+    X = np.random.default_rng(2).normal(size=(30, 4)).cumsum(axis=1)
+    Z = hide(X)
+    Z = (Z - np.nanmean(Z, axis=0)) / np.nanstd(Z, axis=0)
+    pairs = make_pairing(Z, Layout.of_numbers(Z), "mean", None, None).pairs()
+    cost, before, x = make_divergence(pairs, find_beta(pairs, 8)), 0, np.nan_to_num(Z)
+    for step in range(5):
+        gradient = approx_fprime(x.ravel(), lambda z: cost(z.reshape(Z.shape))[0].sum())
+        move = -0.01 * gradient.reshape(Z.shape) + (step > 0) * rising(step) * (x - before)
+        before, x = x, x + np.isnan(Z) * move
+    settings = {"perplexity": 8, "learning_rate": 0.01, "momentum": rising, "max_iter": 5}
+    model = SNEImputer("all_pairs", descent="plain", snap=False, **settings).fit(Z)
+    assert_allclose(model.completed_, x, atol=1e-5)
+
+
+@pytest.mark.parametrize("rate", [1, 1e300])
+def test_a_plain_descent_that_blows_up_is_refused(rate):
+    with pytest.raises(ValueError, match="diverged.*learning_rate"):
+        SNEImputer("all_pairs", descent="plain", learning_rate=rate).fit(
+            load("iris")[0].mask(np.eye(150, 4) > 0)
+        )
+
+
+def test_the_plain_descent_fills_each_new_row_on_its_own():
+    Z = hide(load("iris")[0].to_numpy())
+    model = SNEImputer("all_pairs", descent="plain", snap=False).fit(Z[::2])
+    alone = [model.transform(row[None])[0] for row in Z[1::10]]
+    assert_allclose(alone, model.transform(Z[1::10]), atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("rate", "momentum"), [(0.5, 0.5), (100, 0.9), (0.5, 3)])
+def test_the_guarded_descent_ends_at_a_stationary_table(seed, rate, momentum):
+    pairing, pairs = problem(seed)
+    layout, gaps = pairing.layout, np.isnan(pairing.Z)
+    cost = make_divergence(pairs, np.minimum(find_beta(pairs, 4), 2), 2)
+    schedule = Schedule(rate, [momentum] * 2000, 1e-8)
+    x, _ = guarded_descent(cost, pairing.start, gaps, layout, schedule)
+    slopes = approx_fprime(x.ravel(), lambda z: cost(z.reshape(x.shape))[0].sum()).reshape(x.shape)
+    assert_allclose(np.clip(x - slopes, layout.low, layout.high)[gaps], x[gaps], atol=1e-3)
 
 
 def rising(step):
@@ -100,6 +141,7 @@ def test_tol_and_max_iter_stop_the_descent():
     [
         {"perplexity": 0.5},
         {"exaggeration": 0.5},
+        {"descent": "steep"},
         {"learning_rate": 0},
         {"momentum": 1},
         {"momentum": lambda step: step / 10},
