@@ -103,21 +103,17 @@ def seeds() -> pd.DataFrame:
 
 def tables() -> pd.DataFrame:
     models = {
-        "Vote, learned groups": HierarchyClassifier(),
-        "Vote, plain features": ProximityVoteClassifier(),
-        "LDA, learned groups": make_pipeline(MetaFeatureAggregator(), LinearDiscriminantAnalysis()),
+        "Hierarchy": HierarchyClassifier(),
+        "Plain vote": ProximityVoteClassifier(),
+        "Groups + LDA": make_pipeline(MetaFeatureAggregator(), LinearDiscriminantAnalysis()),
         "LDA": LinearDiscriminantAnalysis(),
         "Tree": DecisionTreeClassifier(random_state=0),
-        "kNN, standardised": make_pipeline(StandardScaler(), KNeighborsClassifier()),
+        "kNN": make_pipeline(StandardScaler(), KNeighborsClassifier()),
     }
     rows = {}
     for name in DEVELOPMENT + FRESH:
         X, y = load(name)
-        rows[name] = {
-            "Use": "development" if name in DEVELOPMENT else "fresh",
-            "Columns": X.shape[1],
-            "Groups": len(MetaFeatureAggregator().fit(X, y).groups_),
-        }
+        rows[name] = {"Groups": f"{X.shape[1]} → {len(MetaFeatureAggregator().fit(X, y).groups_)}"}
         for label, model in models.items():
             rows[name][label] = 100 * five_by_two(model, X, y)["test_accuracy"].mean()
     return pd.DataFrame(rows).T.rename_axis("Table")
@@ -139,15 +135,13 @@ def speed(n_rows: int = 20_000) -> pd.DataFrame:
         W, codes, queries = X[:n_rows], y[:n_rows], X[n_rows:]
         model = ProximityVoteClassifier(vote=vote, n_jobs=1).fit(W[:100], codes[:100])  # Compiles.
         _, fit = timed(partial(model.fit, W, codes))
-        expected, slow = timed(partial(predict_by_double_loop, model, W, codes, queries), 2)
+        expected, slow = timed(partial(predict_by_double_loop, model, W, codes, queries))
         predicted, fast = timed(partial(model.predict, queries), 10)
-        _, threaded = timed(partial(model.set_params(n_jobs=-1).predict, queries), 10)
         rows[vote, n_columns] = {
             "Fit, s": fit,
-            "Double loop, s": slow,
             "Predict, ms": 1000 * fast,
+            "Double loop, s": slow,
             "Speed-up": slow / fast,
-            "Predict on all cores, ms": 1000 * threaded,
             "Answers that differ": str(np.sum(predicted != expected)),
         }
     return pd.DataFrame(rows).T.rename_axis(["Vote", "Columns"])

@@ -18,7 +18,7 @@ CLASSIFIERS = (
     "HierarchyClassifier",
 )
 TABLES = ("noisy", "iris", "wine", "breast_cancer", "vehicle")
-N_SPLITS = 20
+N_SPLITS = 10
 
 
 def table(name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -63,11 +63,11 @@ def robustness(classifiers: tuple[str, ...] = CLASSIFIERS) -> pd.DataFrame:
             accuracy, loss = scores(classifier, name).T
             rows[classifier.removesuffix("Classifier"), name] = {
                 "Accuracy, %": f"{accuracy[0]:.1f}",
-                "Doubled, points": f"{accuracy[1] - accuracy[0]:+.1f}",
-                "Wild, points": f"{accuracy[2] - accuracy[0]:+.1f}",
+                "Doubled, points": f"{accuracy[1] - accuracy[0]:+z.1f}",
+                "Wild, points": f"{accuracy[2] - accuracy[0]:+z.1f}",
                 "Log loss": f"{loss[0]:.3f}",
-                "Doubled, %": f"{100 * (loss[1] / loss[0] - 1):+.1f}",
-                "Wild, %": f"{100 * (loss[2] / loss[0] - 1):+.1f}",
+                "Doubled, %": f"{100 * (loss[1] / loss[0] - 1):+z.1f}",
+                "Wild, %": f"{100 * (loss[2] / loss[0] - 1):+z.1f}",
             }
     return pd.DataFrame(rows).T.rename_axis(["Classifier", "Table"])
 

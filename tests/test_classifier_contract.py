@@ -151,16 +151,13 @@ def positive_classes(n_rows, **options):
 
 def test_balanced_class_weights_find_the_rare_classes(make):
     X, y = positive_classes(4000, weights=[0.96, 0.03, 0.01], flip_y=0, class_sep=1.5)
-    has_weights = "class_weight" in make().get_params()
-    balance = {"class_weight": "balanced"} if has_weights else {"criterion": "rho"}
     plain, balanced = (
         balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
-        for model in (make(), make().set_params(**balance))
+        for model in (make(), make().set_params(class_weight="balanced"))
     )
     assert balanced > max(plain + 0.03, 0.75)
 
 
-@pytest.mark.parametrize("make", CLASSIFIERS[:3], indirect=True)
 def test_a_class_weight_goes_to_the_class_that_it_names(make):
     X, y = positive_classes(900, flip_y=0.1, class_sep=0.7)
     y = np.array(["c", "a", "b"])[y]
@@ -221,6 +218,14 @@ def test_a_failed_refit_changes_nothing(make, blobs):
     assert_array_equal(answers(model, X), before)
 
 
+@with_the_aggregator
+def test_a_pickle_from_another_version_is_refused(make, blobs, monkeypatch):
+    stored = pickle.dumps(make().fit(*blobs[:2]))
+    monkeypatch.setattr("mdmissing.foundations.fitting.this_version", lambda: "99.0")
+    with pytest.raises(ValueError, match="pickled by mdmissing.*this is 99.0"):
+        pickle.loads(stored)
+
+
 def fit_until(model, X, y, last_call):
     """Fit, with Ctrl-C at that call of a function of the package; return the number of calls."""
     calls = 0
@@ -266,6 +271,13 @@ def test_a_few_values_that_always_recur_are_not_taken_for_copies(make):
     level = np.random.default_rng(0).integers(6, size=600)
     X, y = np.eye(6)[level], level % 2
     assert log_loss(y, make().fit(X, y).predict_proba(X)) < 0.2
+
+
+def test_a_wild_row_has_no_vote_in_the_hierarchy(blobs):
+    X, y, _ = blobs
+    clean = mdmissing.HierarchyClassifier().fit(X, y)
+    wild = mdmissing.HierarchyClassifier().fit(np.r_[X, np.full((1, 6), 9999)], np.r_[y, 0])
+    assert_allclose(wild.predict_proba(X), clean.predict_proba(X))
 
 
 def test_a_wild_row_leaves_the_other_rows_weights_and_groups_alone(blobs):

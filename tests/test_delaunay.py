@@ -171,6 +171,19 @@ def test_the_learned_metric_finds_a_thin_gap_and_its_weights_keep_the_users_unit
     assert_allclose(exact.training_weights(inside) @ X[:60], inside, atol=1e-3)
 
 
+def test_emphasis_finds_two_telling_columns_among_noise():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(900, 30)), np.arange(900) % 4
+    X[:, :2] += 3 * np.c_[y % 2, y // 2]
+    learned = DelaunayClassifier().fit(X[:300], y[:300])
+    plain = DelaunayClassifier(metric="euclidean").fit(X[:300], y[:300])
+    assert learned.emphasis_ > 1 == plain.emphasis_
+    losses = [
+        ((m.predict_proba(X[300:]) - np.eye(4)[y[300:]]) ** 2).sum() for m in (learned, plain)
+    ]
+    assert losses[0] < 0.9 * losses[1]
+
+
 def test_the_learned_metric_needs_no_scaler():
     X, y = load("wine")
     model = DelaunayClassifier().fit(X[::2], y[::2])

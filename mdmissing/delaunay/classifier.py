@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -28,7 +28,7 @@ from mdmissing.foundations.checks import (
     encode_labels,
     weigh_classes,
 )
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
 from ..foundations.threads import count_threads, single_blas_thread
 
@@ -64,7 +64,7 @@ def _has_weights(model: "DelaunayClassifier") -> bool:
     return True
 
 # %% ../../nbs/4_delaunay/17_classifier.ipynb #01651190
-class DelaunayClassifier(ClassifierMixin, BaseEstimator):
+class DelaunayClassifier(ClassifierMixin, Estimator):
     """Classify by interpolating between the training rows that surround a query.
 
     By default the distance is learned from the table, so no scaler is needed in front.
@@ -78,8 +78,9 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         the classes, smooth it and cast rays. It takes at most 8 dimensions, and from 100,000
         distinct rows in 2 dimensions down to 110 in 8.
     metric : {"auto", "learned", "euclidean"}, default="auto"
-        "learned" standardises the columns, and whitens them by the within-class covariance,
-        as far as each helps on rows that are left out. "euclidean" takes them as they are.
+        "learned" standardises the columns, whitens them by the within-class covariance, and
+        stretches the directions that separate the class means, as far as each helps on rows
+        that are left out. "euclidean" takes the columns as they are.
         "auto" is "learned" unless `gamma` is 0. For "implicit" only; "published" is Euclidean.
     epsilon : float from 1e-6 to 1e6, default=0.1
         The price of using distant rows, against that of not surrounding the query.
@@ -118,6 +119,9 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
     shrinkage_ : float
         How far the within-class covariance is shrunk towards a sphere before whitening, for
         "implicit": 0.01, 0.1, 0.5, or 1 for no whitening.
+    emphasis_ : float
+        The most by which a direction that separates the class means is stretched, for
+        "implicit": 2, 4, 8, or 1 for not at all.
     smoothing_iter_ : int
         The number of iterations in use, for "published".
     smoothing_step_ : float
@@ -192,8 +196,8 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
         model = fit_implicit(
             points, float(self.epsilon), gamma, learn, self.n_jobs, bool(self.verbose)
         )
-        self.gamma_, self.shrinkage_ = model.gamma, model.shrinkage
-        self.standardized_ = model.standardized
+        self.gamma_, self.standardized_ = model.gamma, model.settings.standardized
+        self.shrinkage_, self.emphasis_ = model.settings.shrinkage, model.settings.emphasis
         return model
 
     def _fit_published(self, points: Points) -> PublishedModel:
@@ -213,14 +217,13 @@ class DelaunayClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in an array of shape (n_rows, n_classes).
 
-        With "published" these are scores that sum to one and agree with `predict`, but they
-        are not calibrated.
+        With "implicit", a class with no row near the query gets exactly 0. With "published"
+        these are scores that sum to one and agree with `predict`, but they are not calibrated.
         """
         queries, position = self._distinct_queries(X)
         with single_blas_thread():
-            return self._model.probabilities(queries, self.n_jobs, self._label("Predicting"))[
-                position
-            ]
+            distinct = self._model.probabilities(queries, self.n_jobs, self._label("Predicting"))
+        return distinct[position]
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the most probable class of each row."""

@@ -19,6 +19,7 @@ from .search import BallSearch
 from mdmissing.delaunay.selection import (
     LADDERS,
     MetricChoice,
+    MetricSettings,
     Trial,
     choose_metric,
     sample_points,
@@ -38,8 +39,7 @@ class ImplicitModel:
     search: BallSearch
     epsilon: float
     gamma: float
-    standardized: bool
-    shrinkage: float
+    settings: MetricSettings
     losses: dict[Any, float]  # The Brier score of each γ that was tried.
 
     def map_weights(
@@ -88,6 +88,4 @@ def fit_implicit(
         losses = score_gammas(trial, shares, "Choosing gamma" if verbose else None)
         gamma = min(losses, key=losses.__getitem__)
     search = BallSearch(choice.metric.apply(points.places))
-    return ImplicitModel(
-        points, choice.metric, search, epsilon, gamma, choice.standardized, choice.shrinkage, losses
-    )
+    return ImplicitModel(points, choice.metric, search, epsilon, gamma, choice.settings, losses)

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['LADDERS', 'Fold', 'Ladders', 'left_out_brier', 'sample_points', 'Trial', 'score_gammas', 'fold_scatters', 'is_better',
-           'MetricChoice', 'choose_metric']
+           'MetricSettings', 'MetricChoice', 'choose_metric']
 
 # %% ../../nbs/4_delaunay/14_selection.ipynb #f450df21
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,7 @@ class Ladders:
 
     gammas: tuple[float, ...] = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
     shrinkages: tuple[float, ...] = (0.5, 0.1, 0.01)  # After 1, which whitens nothing.
+    emphases: tuple[float, ...] = (2.0, 4.0, 8.0)  # After 1, which emphasises nothing.
     trial_gamma: float = 3.0  # Metrics are compared here: a common choice, and still cheap.
     most_support: int = 100  # Little noise is left to average away, and queries get slow.
     sample: int = 1500  # Enough to rank a few settings.
@@ -134,44 +135,61 @@ def is_better(new: np.ndarray, old: np.ndarray, shares: np.ndarray) -> bool:
 
 
 @dataclass(frozen=True)
+class MetricSettings:
+    """The rung that was reached on each ladder."""
+
+    standardized: bool = False
+    shrinkage: float = 1.0
+    emphasis: float = 1.0
+
+
+@dataclass(frozen=True)
 class MetricChoice:
     """A metric for the whole table, and the folds that stand for it in validation."""
 
-    standardized: bool
-    shrinkage: float
+    settings: MetricSettings
     metric: Metric
     folds: list[Fold]
 
     @classmethod
     def of_columns(cls, scales: np.ndarray, sample: np.ndarray) -> "MetricChoice":
-        metric = Metric.of_columns(scales)
-        return cls(bool((scales != 1).any()), 1.0, metric, [(sample, metric)])
+        metric = Metric(scales)
+        return cls(MetricSettings(bool((scales != 1).any())), metric, [(sample, metric)])
 
 # %% ../../nbs/4_delaunay/14_selection.ipynb #6abd288c
 def choose_metric(
     points: Points, epsilon: float, gamma: float, n_jobs: int | None, label: str | None = None
 ) -> MetricChoice:
-    """Choose the scaling of the columns, and then how far to whiten them."""
+    """Choose the scaling of the columns, how far to whiten them, and then the emphasis."""
     sample, shares = sample_points(points.stakes, LADDERS.sample)
 
-    def score(folds: list[Fold]) -> np.ndarray:
-        return Trial.of(points, folds, epsilon, n_jobs).score(gamma)[0]
+    def score(choice: MetricChoice) -> np.ndarray:
+        return Trial.of(points, choice.folds, epsilon, n_jobs).score(gamma)[0]
 
     best = MetricChoice.of_columns(np.ones(points.places.shape[1]), sample)
-    lowest = score(best.folds)
+    lowest = score(best)
+
+    def climb(ladder: Iterable[MetricChoice]) -> None:
+        nonlocal best, lowest
+        for choice in ladder:
+            scores = score(choice)
+            if is_better(scores, lowest, shares):
+                best, lowest = choice, scores
+            elif is_better(lowest, scores, shares):
+                break
+
     scales = standardising_scales(points.places, points.witnesses.sum(axis=1))
     if scales.min() < LADDERS.same_units:
-        standard = MetricChoice.of_columns(scales, sample)
-        if is_better(scores := score(standard.folds), lowest, shares):
-            best, lowest = standard, scores
+        climb([MetricChoice.of_columns(scales, sample)])
     scatters = fold_scatters(points, sample, best.metric.scales)
     whole = Scatter.of(points.places, points.witnesses, best.metric.scales)
-    for shrinkage in progress(LADDERS.shrinkages, label):
-        folds = [(held, scatter.whitening(shrinkage)) for held, scatter in scatters]
-        scores = score(folds)
-        if is_better(scores, lowest, shares):
-            best = MetricChoice(best.standardized, shrinkage, whole.whitening(shrinkage), folds)
-            lowest = scores
-        elif is_better(lowest, scores, shares):
-            break
+
+    def learned(shrinkage: float, emphasis: float) -> MetricChoice:
+        folds = [(held, scatter.metric(shrinkage, emphasis)) for held, scatter in scatters]
+        settings = MetricSettings(best.settings.standardized, shrinkage, emphasis)
+        return MetricChoice(settings, whole.metric(shrinkage, emphasis), folds)
+
+    climb(learned(shrinkage, 1.0) for shrinkage in progress(LADDERS.shrinkages, label))
+    shrinkage = best.settings.shrinkage
+    climb(learned(shrinkage, emphasis) for emphasis in progress(LADDERS.emphases, label))
     return best

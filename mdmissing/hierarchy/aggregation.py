@@ -9,7 +9,7 @@ __all__ = ['MAX_CLASSES', 'share_ceilings', 'MetaFeatureAggregator']
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,7 +21,7 @@ from mdmissing.foundations.checks import (
     column_label,
     encode_labels,
 )
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
 from .entropy import PEAK, entropy_terms, pseudo_entropy, shares
 from .groups import learn_groups, resolve_groups
@@ -30,7 +30,7 @@ from .groups import learn_groups, resolve_groups
 MAX_CLASSES = 500
 
 
-def _check_amounts(estimator: BaseEstimator, X: Any, reset: bool) -> np.ndarray:
+def _check_amounts(estimator: Estimator, X: Any, reset: bool) -> np.ndarray:
     X = check_features(estimator, X, reset=reset)
     lowest = X.min(axis=0)
     if (lowest < 0).any():
@@ -42,7 +42,7 @@ def _check_amounts(estimator: BaseEstimator, X: Any, reset: bool) -> np.ndarray:
     return X
 
 
-def _column_sums(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
+def _column_sums(estimator: Estimator, X: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         sums = X.sum(axis=0)
     if np.isinf(sums).any():
@@ -72,7 +72,7 @@ def share_ceilings(X: np.ndarray, tame: np.ndarray, sums: np.ndarray) -> np.ndar
     return np.where(X.max(axis=0) > highest, shares(highest, sums, PEAK), PEAK)
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #eabe6f8c
-class MetaFeatureAggregator(TransformerMixin, BaseEstimator):
+class MetaFeatureAggregator(TransformerMixin, Estimator):
     """Replace groups of non-negative features by their pseudo-entropies.
 
     Each value is divided by its column's training sum. A meta-feature is the sum of

@@ -10,17 +10,18 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..foundations.checks import check_features, encode_labels
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing
+from ..foundations.labelled import tame_rows
 from .aggregation import MetaFeatureAggregator
 from .voting import ProximityVoteClassifier, as_one_row, check_vote
 
 # %% ../../nbs/5_hierarchy/09_classifier.ipynb #39fdfe81
-class HierarchyClassifier(ClassifierMixin, BaseEstimator):
+class HierarchyClassifier(ClassifierMixin, Estimator):
     """Aggregate non-negative features into meta-features, and classify by their votes.
 
     This is `MetaFeatureAggregator` followed by `ProximityVoteClassifier`. Kornoushenko's (2019)
@@ -34,8 +35,8 @@ class HierarchyClassifier(ClassifierMixin, BaseEstimator):
     max_group_size : int, default=32
         The most columns that a learned group may have.
     monotone : bool, default=True
-        Never let a larger value give a smaller weight, nor a wild row set the column sums.
-        False gives the published form.
+        Never let a larger value give a smaller weight, and ignore a training row with a wild
+        cell. False gives the published form.
     h : "auto", float or list of floats, default="auto"
         A window's radius is the weight's range divided by `h`, which is at least 1. The best
         of a list is chosen by leave-one-out. "auto" tries twelve values from 3 to 48, and
@@ -44,7 +45,10 @@ class HierarchyClassifier(ClassifierMixin, BaseEstimator):
         How the windows' class counts are pooled.
     criterion : {"accuracy", "rho"}, default="accuracy"
         What `h` and the likelihood vote's priors should maximise. "rho", the sum of per-class
-        recalls, makes all classes count alike, as balanced class weights do.
+        recalls, makes all classes count alike.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies each class's prior, and its rows' part in choosing `h`. "balanced" makes all
+        classes count alike, as "rho" does; use one or the other. The published vote refuses it.
     smoothing : float, default=0.1
         The positive pseudo-count that the likelihood vote adds to each class in a window.
         If most rows come in several copies, it is multiplied by their number.
@@ -82,6 +86,7 @@ class HierarchyClassifier(ClassifierMixin, BaseEstimator):
         h: Any = "auto",
         vote: str = "likelihood",
         criterion: str = "accuracy",
+        class_weight: Any = None,
         smoothing: float = 0.1,
         n_jobs: int | None = -1,
         verbose: bool = False,
@@ -92,6 +97,7 @@ class HierarchyClassifier(ClassifierMixin, BaseEstimator):
         self.h = h
         self.vote = vote
         self.criterion = criterion
+        self.class_weight = class_weight
         self.smoothing = smoothing
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -109,14 +115,17 @@ class HierarchyClassifier(ClassifierMixin, BaseEstimator):
             monotone=self.monotone,
             verbose=self.verbose,
         ).set_output(transform="default")
+        weights = self.aggregator_.fit_transform(X, y)
+        tame = tame_rows(np.asarray(X), codes) if self.monotone else np.ones(len(y), dtype=bool)
         self.voter_ = ProximityVoteClassifier(
             self.h,
             vote=self.vote,
             criterion=self.criterion,
+            class_weight=self.class_weight,
             smoothing=self.smoothing,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
-        ).fit(self.aggregator_.fit_transform(X, y), y)
+        ).fit(weights[tame], y[tame])
         self.classes_, self.groups_, self.h_ = classes, self.aggregator_.groups_, self.voter_.h_
         return self
 

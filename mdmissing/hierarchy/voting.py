@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mdmissing.foundations.checks import (
@@ -22,7 +22,7 @@ from mdmissing.foundations.checks import (
     encode_labels,
     weigh_classes,
 )
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
 from ..foundations.threads import count_threads
 from .model import H_GRID, VoteRule, fit_vote
@@ -48,6 +48,8 @@ def check_vote(estimator: Any) -> list[float]:
     check_verbose(estimator.verbose)
     check_choice("vote", estimator.vote, ("likelihood", "published"))
     check_choice("criterion", estimator.criterion, ("accuracy", "rho"))
+    if estimator.vote == "published" and estimator.class_weight is not None:
+        raise ValueError("vote='published' has no class_weight. Use vote='likelihood'.")
     check_real("smoothing", estimator.smoothing, 0, ends="()")
     count_threads(estimator.n_jobs)
     return _candidates(estimator.h)
@@ -66,7 +68,7 @@ def as_one_row(x: Any) -> Any:
     return x
 
 
-def _column_ranges(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
+def _column_ranges(estimator: Estimator, X: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         ranges = np.ptp(X, axis=0)
     if np.isinf(ranges).any():
@@ -75,7 +77,7 @@ def _column_ranges(estimator: BaseEstimator, X: np.ndarray) -> np.ndarray:
     return ranges
 
 # %% ../../nbs/5_hierarchy/08_voting.ipynb #05835e5b
-class ProximityVoteClassifier(ClassifierMixin, BaseEstimator):
+class ProximityVoteClassifier(ClassifierMixin, Estimator):
     """Classify by pooling one vote from each column.
 
     In each column, the training rows within a radius of the query vote for their classes
@@ -153,8 +155,6 @@ class ProximityVoteClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Sort the columns, choose `h` and fit the temperature."""
         candidates = check_vote(self)
-        if self.vote == "published" and self.class_weight is not None:
-            raise ValueError("vote='published' has no class_weight. Use vote='likelihood'.")
         X = check_features(self, X, reset=True)
         self.classes_, codes = encode_labels(X, y)
         weights = weigh_classes(self.class_weight, self.classes_, codes)
