@@ -19,6 +19,16 @@ from mdmissing.ecoc.rows import stratified_folds
 from mdmissing.ecoc.schemes import STAGES, codes_by_name
 
 FIXED_CODES = ["one_vs_rest", "one_vs_one", "exhaustive"]
+SHORT_NAMES = {
+    "hamming": "(2.1)",
+    "accuracy": "(2.3)",
+    "f_measure": "(2.5)",
+    "accuracy_lists": "(2.7)",
+    "margin": "(2.10)",
+    "margin_accuracy": "(2.12)",
+    "joint_margin": "(2.15)",
+    "corrected_margin": "corrected",
+}
 
 
 def halve(learner: Any, X: Any, y: Any) -> tuple[LearnerBank, np.ndarray, np.ndarray]:
@@ -98,6 +108,11 @@ def plot_by_decoder(curves: pd.DataFrame, axes: Any) -> None:
 def longest(curves: pd.DataFrame) -> pd.DataFrame:
     """Keep each code at its greatest length."""
     return curves.groupby("code").tail(1).round(1)
+
+
+def every_pair(curves: pd.DataFrame) -> pd.DataFrame:
+    """Show each code at its greatest length, with the thesis' rules under their numbers."""
+    return longest(curves).rename(columns=SHORT_NAMES).rename_axis(["code", "N"])
 
 
 def against_one_vs_one(curves: pd.DataFrame) -> pd.DataFrame:

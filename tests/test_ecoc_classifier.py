@@ -1,5 +1,7 @@
 """ECOCClassifier as a user meets it."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -25,6 +27,7 @@ from mdmissing.datasets import load
 from mdmissing.ecoc import NewtonLogistic, schemes
 from mdmissing.ecoc.codes import check_code
 from mdmissing.ecoc.decoding import decoders_by_name
+from mdmissing.foundations import fitting
 
 CODES, CRITERIA, DECODERS = map(list, (schemes.codes_by_name(), schemes.STAGES, decoders_by_name()))
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -416,3 +419,37 @@ def test_a_given_fold_may_lack_a_class():
     held_out = (y == 4) | (np.arange(len(y)) < 40)
     model = ECOCClassifier(cv=[(np.flatnonzero(~held_out), np.flatnonzero(held_out))]).fit(X, y)
     assert log_loss(truth, model.predict_proba(queries)) < 0.2
+
+
+def test_on_a_small_noisy_table_the_vote_rescues_the_regression():
+    X, y, queries, truth = blobs(10, 400, spread=0.8)
+    blended, alone, peer = (
+        model.fit(X[:400], y[:400]).score(queries, truth)
+        for model in (
+            ECOCClassifier(),
+            ECOCClassifier(code="one_vs_one", cv=None),
+            OneVsOneClassifier(LogisticRegression()),
+        )
+    )
+    assert blended > max(alone + 0.01, peer - 0.01)
+
+
+@pytest.mark.parametrize("model", [ECOCClassifier(), NewtonLogistic()], ids=repr)
+def test_a_pickle_from_another_version_is_refused(monkeypatch, model):
+    saved = pickle.dumps(model)
+    monkeypatch.setattr(fitting, "this_version", lambda: "99")
+    with pytest.raises(ValueError, match=f"{type(model).__name__} was pickled by"):
+        pickle.loads(saved)
+
+
+def test_a_generator_seeds_the_code_and_the_learners():
+    X, y, queries, _ = blobs(spread=1)
+    first, again, other = (
+        ECOCClassifier(RandomForestClassifier(2), code="dense_random", n_columns=4, cv=None)
+        .set_params(random_state=np.random.default_rng(seed))
+        .fit(X, y)
+        .predict_proba(queries)
+        for seed in (0, 0, 1)
+    )
+    assert_array_equal(first, again)
+    assert not np.allclose(first, other)

@@ -16,7 +16,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair, scatter, search
+from mdmissing.ecoc.contest import clearly_beats
 from mdmissing.ecoc.decoders import distances, likelihood_distances
+from mdmissing.ecoc.decoding import Rehearsal
 from mdmissing.ecoc.learners import LearnerBank
 from mdmissing.ecoc.rows import copy_sets, stratified_folds, wild_rows
 
@@ -187,14 +189,31 @@ def test_the_learned_decoder_is_multinomial_regression(rng):
     assert_allclose(softmax(scores, axis=1), oracle.predict_proba(outputs), atol=0.01)
 
 
-def test_sharpness_undoes_overconfidence_and_stays_finite(rng):
-    scores = 2 * rng.normal(size=(5000, 4))
-    y = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    assert learned.fit_sharpness(4 * scores, y, np.ones(5000), 5000) == pytest.approx(
-        0.25, rel=0.08
-    )
+def test_the_blend_finds_the_factors_that_made_the_labels(rng):
+    parts = 2 * rng.normal(size=(3, 5000, 4))
+    y = (np.tensordot([0.25, 1, -0.2], parts, 1) + rng.gumbel(size=(5000, 4))).argmax(axis=1)
+    assert_allclose(learned.fit_blend(parts, y, np.ones(5000), 5000), [0.25, 1, 0], atol=0.08)
+
+
+def test_the_blend_stays_unsure_of_a_few_rows_that_are_all_right():
     sure = 20 * np.eye(4)
-    assert softmax(learned.fit_sharpness(sure, np.arange(4), np.ones(4), 4) * sure[0])[0] < 0.9
+    [factor] = learned.fit_blend(sure[None], np.arange(4), np.ones(4), 4)
+    assert softmax(factor * sure[0])[0] == pytest.approx(5 / 6 + 1 / 24)
+
+
+@pytest.mark.parametrize("witnesses, wins", [(100, True), (20, False), (0, False)])
+def test_a_rival_must_win_by_a_standard_error(witnesses, wins):
+    y = np.zeros(100, dtype=int)
+    bank = LearnerBank(GaussianNB(), y[:, None], y)
+
+    def rehearsal(losses):
+        scores = np.log(np.c_[np.exp(-losses), 1 - np.exp(-losses)])
+        return Rehearsal(np.arange(100), scores, np.ones(1), witnesses)
+
+    # The gains have mean 0.2 and deviation 1, so it takes more than 25 witnesses.
+    rival, favourite = rehearsal(np.tile([0.8, 2.8], 50)), rehearsal(np.full(100, 2.0))
+    assert clearly_beats(rival, favourite, bank) == wins
+    assert not clearly_beats(favourite, rival, bank)
 
 
 def test_candidates_cut_the_heaviest_edges():

@@ -15,8 +15,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone, is_classifier
-from sklearn.utils import Tags, check_random_state, gen_batches, get_tags
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone, is_classifier
+from sklearn.utils import Tags, gen_batches, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .codes import check_code
@@ -49,7 +49,7 @@ from mdmissing.foundations.checks import (
     check_verbose,
     encode_labels,
 )
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing, make_generator
 from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/2_ecoc/13_classifier.ipynb #ea80b880
@@ -103,7 +103,7 @@ def check_size(code: Code, decoder: Decoder, n_classes: int) -> None:
         )
 
 # %% ../../nbs/2_ecoc/13_classifier.ipynb #b8b84371
-class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
     """Classify into many classes with binary learners and an error-correcting output code.
 
     Each column of the code splits the classes into two sides and gets its own learner. A decoder
@@ -118,13 +118,14 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         hold NaN.
     code : str or array-like of shape (n_classes, n_columns), default="auto"
         ``"confusion"`` grows small ternary columns where classes are confused. ``"auto"`` takes
-        that code or one-vs-one, whichever does better on held-out rows (see Notes). The classical
+        one-vs-one, unless that code is clearly better on held-out rows (see Notes). The classical
         codes are ``"one_vs_rest"``, ``"one_vs_one"``, ``"exhaustive"``, ``"dense_random"`` and
         ``"sparse_random"``. ``"search"`` is the local search of section 2.3.1, and ``"repair"``
         adds the columns with the largest repair bound (section 2.3.3). A matrix has its rows in
         the order of the sorted labels, and holds 0 and 1, or -1 and 1 with 0 for a class left out.
     decoder : str, default="learned"
-        ``"learned"`` is a multinomial regression on the answers, calibrated on held-out rows.
+        ``"learned"`` is a multinomial regression on the answers. Held-out rows calibrate it, and
+        blend it with the code's own vote.
         ``"likelihood"`` multiplies the learners' probabilities. The published rules are
         ``"hamming"`` (2.1), ``"accuracy"`` (2.3), ``"f_measure"`` (2.5), ``"accuracy_lists"``
         (2.7), ``"margin"`` (2.10), ``"margin_accuracy"`` (2.12) and ``"joint_margin"`` (2.15).
@@ -150,7 +151,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     drop_wild : "auto" or bool, default="auto"
         Leave out of the fit the rare rows that have a cell far beyond the rest of its column,
         such as a stray 9999. ``"auto"`` does so unless the decoder is a published one.
-    random_state : int, RandomState or None, default=None
+    random_state : int, RandomState, Generator or None, default=None
         Seeds the random and searched codes, and learners that have no seed of their own.
     n_jobs : int, default=None
         How many learners are fitted at once, on joblib's active backend. Each gets one BLAS
@@ -173,6 +174,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         The columns' `accuracy`, `f_measure` and accuracy `lists`, if they were measured.
     sharpness_ : float
         The factor by which calibration scaled the learned decoder's scores, or else 1.
+    vote_weight_ : float
+        The factor by which calibration added the code's own vote to them, or else 0.
     wild_rows_ : ndarray
         The positions of the training rows that were left out as wild.
     dichotomies_ : DataFrame
@@ -274,7 +277,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             y,
             weights if weighted else None,
             splits,
-            seed=int(check_random_state(self.random_state).randint(2**31 - 1)),
+            seed=int(make_generator(self.random_state).integers(2**31 - 1)),
             n_jobs=self.n_jobs,
             emphasis=class_factors(weighting.by_learner, own_order, y, weights),
         )
@@ -285,12 +288,12 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def _fit_parts(self, scheme: Code, decoder: Decoder, bank: LearnerBank, measure: bool) -> None:
         codes = scheme.candidates(bank)
-        bank.report("Dichotomies", codes[0].shape[1], codes[0].shape[1])
+        bank.report("Dichotomies", codes[-1].shape[1], codes[-1].shape[1])
         self._decoding = decoding = fit_best(codes, decoder, bank)
         self.code_, self.weights_ = decoding.code[self._ranks], decoding.weights
         fitted = iter(bank.learners(decoding.code[:, decoding.weights > 0]))
         self.estimators_ = [next(fitted) if weight > 0 else None for weight in decoding.weights]
-        self.sharpness_ = decoding.sharpness
+        self.sharpness_, self.vote_weight_ = decoding.sharpness, decoding.vote_weight
         self.quality_ = None
         if measure:
             quality = bank.quality(decoding.code)

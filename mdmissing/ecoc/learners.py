@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context, get_config
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import gen_batches
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -24,6 +23,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .logistic import NewtonLogistic, is_logistic, stacked_outputs
 from .rows import Split
+from ..foundations.fitting import seeded
 from ..foundations.threads import count_threads
 
 # %% ../../nbs/2_ecoc/02_learners.ipynb #4b2c9625
@@ -165,24 +165,12 @@ class LearnerBank:
             self.weights = self.weights * self.emphasis[self.y]
         tested = [test for _, test in self.splits] or [np.arange(len(self.y))]
         self.tested = np.concatenate(tested)
-        self._template = clone(self.estimator)
-        self._unseeded = [
-            name
-            for name, value in self._template.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-
-    def _new_learner(self, column: np.ndarray) -> Any:
-        learner = deepcopy(self._template)  # Several times as fast as another clone.
-        if self._unseeded:
-            seed = np.random.SeedSequence([self.seed, *(column + 1).tolist()]).generate_state(1)[0]
-            learner.set_params(**dict.fromkeys(self._unseeded, int(seed) // 2))
-        return learner
+        self._template = seeded(self.estimator, self.seed)
 
     def _task(self, column: np.ndarray, fold: int | None, whole: bool) -> Any:
         train, test = (None, None) if fold is None else self.splits[fold]
         asked = None if whole or test is None or len(test) == len(self.y) else test
-        learner = self._new_learner(column)
+        learner = deepcopy(self._template)  # Several times as fast as another clone.
         return delayed(fit_dichotomy)(
             learner, self.X, column[self.y], self.sample_weight, train, asked
         )

@@ -16,14 +16,14 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dposv
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .rows import check_weights
 from ..foundations.checks import check_features, check_real, encode_labels
-from ..foundations.fitting import all_or_nothing
+from ..foundations.fitting import Estimator, all_or_nothing
 
 # %% ../../nbs/2_ecoc/15_logistic.ipynb #d428596c
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def solve_logistic(
     return model.coef_[0], model.intercept_[0], model.n_iter_[0]
 
 # %% ../../nbs/2_ecoc/15_logistic.ipynb #b6e93ee5
-class NewtonLogistic(ClassifierMixin, BaseEstimator):
+class NewtonLogistic(ClassifierMixin, Estimator):
     """Binary ridge logistic regression, made for many small fits: `ECOCClassifier`'s learner.
 
     It minimises the same loss as ``LogisticRegression(C=C)``. Dense tables of up to 128 columns

@@ -50,7 +50,7 @@ class Code(ABC):
         """Return a valid code for the bank's classes."""
 
     def candidates(self, bank: LearnerBank) -> list[np.ndarray]:
-        """Return the codes among which held-out rows are to choose."""
+        """Return the codes among which held-out rows are to choose, the favourite first."""
         return [self.build(bank)]
 
 # %% ../../nbs/2_ecoc/11_schemes.ipynb #b4afeea3
@@ -203,7 +203,7 @@ BUDGET = PairBudget()
 
 
 class AutoCode(ConfusionCode):
-    """The confusion code, with one-vs-one as its rival if there are held-out rows to judge them."""
+    """One-vs-one and the confusion code, or the latter alone if there can be no contest."""
 
     folds = ONE_THIRD
 
@@ -213,7 +213,7 @@ class AutoCode(ConfusionCode):
         if not bank.splits or n_pairs > affordable:
             return [short]
         pairs = one_vs_one(bank.n_classes)
-        return [short] if identities(short) == identities(pairs) else [short, pairs]
+        return [short] if identities(short) == identities(pairs) else [pairs, short]
 
 # %% ../../nbs/2_ecoc/11_schemes.ipynb #54222e33
 def codes_by_name(
