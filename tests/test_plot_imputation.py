@@ -84,8 +84,9 @@ def test_eighty_columns_stay_legible(kind):
 def test_gaps_shows_each_gap_of_a_short_table(convert):
     X = load("penguins")[0]
     ax = plot.gaps(convert(X))
-    assert np.array_equal(~ax.images[0].get_array().mask, X.isna().T)
-    assert notes(ax) == ["0%", "0.6%", "0.6%", "0.6%", "0.6%", "3.2%", "0%"]
+    assert np.array_equal(~ax.images[0].get_array().mask, X.isna().T[1:-1])
+    assert notes(ax) == ["0.6%", "0.6%", "0.6%", "0.6%", "3.2%"]
+    assert ax.get_title().endswith("11 of 344 rows, 5 of 7 columns")
 
 
 @pytest.mark.parametrize("row", [0, 31_415, 99_999])
@@ -96,7 +97,7 @@ def test_one_gap_in_a_long_table_reaches_the_screen(row):
     ax.figure.canvas.draw()
     pixels = np.asarray(ax.figure.canvas.buffer_rgba()).astype(int)[:, : int(ax.bbox.x1) + 1]
     assert (pixels[..., 0] - pixels[..., 2] > 60).any()
-    assert notes(ax) == ["0%", "<0.1%"]
+    assert notes(ax) == ["<0.1%"]
 
 
 def test_sorting_brings_equal_patterns_together():
@@ -218,3 +219,35 @@ def test_report_takes_a_fitted_imputer():
     assert ax.containers[0].datavalues == pytest.approx(skills.to_numpy())
     with pytest.raises(ValueError, match="AutoImputer"):
         plot.report(SimpleImputer().fit([[1]]))
+
+
+def test_gaps_spends_its_room_on_the_incomplete_columns():
+    X = pd.DataFrame(np.ones((50, 200))).add_prefix("c")
+    assert "0 of 200 columns" in plot.gaps(X).get_title()
+    ax = plot.gaps(ampute(X, columns=["c7", "c150"]))
+    assert names(ax) == ["c7", "c150"] and ax.figure.get_figheight() < 2
+
+
+@pytest.mark.parametrize("zeros", [0, 300])
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_skewed_positive_column_gets_a_logarithmic_axis(zeros, whole):
+    values = np.append(np.random.default_rng(0).lognormal(5, 1.5, 1000), np.zeros(zeros))[:, None]
+    values = np.ceil(values) if whole else values
+    ax = plot.fills(ampute(values), values, 0)
+    ax.figure.canvas.draw()
+    assert ax.get_xscale() == ("symlog" if zeros else "log")
+    for patch in ax.patches:
+        assert patch.get_data().values.sum() == pytest.approx(1) and patch.get_data().values.max() < 0.35
+    assert plot.fills(ampute(values - 1e3), values - 1e3, 0).get_xscale() == "linear"
+
+
+@pytest.mark.parametrize("width", [None, 6])
+def test_the_reports_words_never_reach_its_figures(width):
+    table = made_up_report([f"column {i}" for i in range(11)]).assign(predictable=False)
+    table["skill"] = np.linspace(0, 0.998, 11)
+    ax = plot.report(table, ax=width and plt.subplots(figsize=(width, 4), layout="constrained")[1])
+    ax.figure.canvas.draw()
+    figures = min(label.get_window_extent().x0 for label in ax.child_axes[0].get_yticklabels())
+    assert len(ax.texts) == 11
+    for text in ax.texts:
+        assert (text.get_tightbbox() if width else text.get_window_extent()).x1 < figures

@@ -7,6 +7,7 @@ __all__ = ['COPIES', 'row_keys', 'number_copies', 'CopyRule', 'cell_hashes', 'ro
 
 # %% ../../nbs/9_library/foundations/05_copies.ipynb #2a0dc34c
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,17 +37,16 @@ class CopyRule:
 COPIES = CopyRule()
 
 
-def cell_hashes(column: np.ndarray, position: int) -> np.ndarray:
-    """Return a 64-bit number for each cell, which depends on its value and its column."""
-    hashes = pd.util.hash_array(np.where(np.isnan(column), np.inf, column + 0.0))
-    return pd.util.hash_array(hashes + np.uint64(position))
+def cell_hashes(cells: np.ndarray, positions: Any) -> np.ndarray:
+    """Return a 64-bit number for each cell, which depends on its value and its column's position."""
+    hashes = pd.util.hash_array(np.where(np.isnan(cells), np.inf, cells + 0.0).ravel())
+    hashes = hashes.reshape(cells.shape) + np.asarray(positions, np.uint64)
+    return pd.util.hash_array(hashes.ravel()).reshape(cells.shape)
 
 
 def row_hashes(X: np.ndarray) -> np.ndarray:
-    total = np.zeros(len(X), np.uint64)
-    for position, column in enumerate(X.T):
-        total += cell_hashes(column, position)
-    return total
+    blocks = np.array_split(X, X.size // 2**15 + 1)
+    return np.concatenate([cell_hashes(block, range(X.shape[1])).sum(axis=1) for block in blocks])
 
 
 def _share_repeated(hashes: np.ndarray) -> float:

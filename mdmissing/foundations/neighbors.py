@@ -150,8 +150,13 @@ def k_means(
     """Return each point's cell. There are at most `k` cells, and none is empty."""
 
     def assign(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        nearest, _ = NeighborIndex(centres).search(rows, 1, n_jobs=n_jobs)
-        return np.unique(nearest[:, 0], return_inverse=True)[1]
+        halves = np.sum(centres**2, axis=1) / 2
+
+        def nearest(block: slice) -> np.ndarray:
+            return (halves - rows[block] @ centres.T).round(9).argmin(axis=1)
+
+        cells = np.concatenate(map_blocks(nearest, len(rows), n_jobs, 2**17 // len(centres)))
+        return (np.cumsum(np.bincount(cells) > 0) - 1)[cells]
 
     sample = points[rng.choice(len(points), min(len(points), max(40 * k, 2000)), replace=False)]
     centres = sample[:k]

@@ -141,10 +141,14 @@ def _call_with_one_blas_thread(function: Callable[[Item], Result], item: Item) -
 
 
 def map_fits(
-    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    n_jobs: int | None,
+    label: str | None = None,
 ) -> list[Result]:
     """Like `map_threads`, but on the active joblib backend if that is not one of threads."""
     backend, _ = get_active_backend(prefer="threads")
-    if getattr(backend, "uses_threads", False):
-        return map_threads(function, items, n_jobs)
-    return Parallel(n_jobs)(delayed(_call_with_one_blas_thread)(function, item) for item in items)
+    if getattr(backend, "uses_threads", False) or len(items) == 1:
+        return map_threads(function, items, n_jobs, label)
+    calls = (delayed(_call_with_one_blas_thread)(function, item) for item in items)
+    return Parallel(n_jobs)(progress(calls, label, len(items)))

@@ -96,6 +96,7 @@ def comparison(results: pd.DataFrame, metric: str | None = None, *, ax: Axes | N
 
 # %% ../../nbs/9_library/plot/03_results.ipynb #6ef8c1fa
 _REPORT_COLUMNS = ["kind", "missing", "error", "baseline_error", "skill", "predictable"]
+_DOUBTFUL_SKILL = 0.2  # Above this, a column that is not `predictable` only lacks evidence.
 
 
 def _as_report(source: Any) -> pd.DataFrame:
@@ -145,8 +146,14 @@ def report(source: Any, *, ax: Axes | None = None) -> Axes:
     predictable = shown["predictable"].to_numpy(bool)
     ax.barh(range(len(shown)), skill, 0.7, color=[COLORS[0] if p else "0.7" for p in predictable])
     for line in np.flatnonzero(~predictable).tolist():
-        words = "not scored" if pd.isna(shown["error"].iloc[line]) else "cannot be predicted"
-        ax.text(skill[line] + 0.01, line, words, va="center", fontsize=8, style="italic")
+        words = (
+            "cannot be predicted" if skill[line] < _DOUBTFUL_SKILL else "too few cells to be sure"
+        )
+        words = "not scored" if pd.isna(shown["error"].iloc[line]) else words
+        start = 0.01 + (
+            skill[line] if skill[line] < 0.5 else 0
+        )  # Past a short bar, or on a long one.
+        ax.text(start, line, words, va="center", fontsize=8, style="italic", clip_on=True)
 
     notes = [
         ", ".join(filter(None, [f"{percent(missing)} missing", _errors_in_words(*errors)]))

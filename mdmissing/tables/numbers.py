@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['NUMBERS', 'Bounds', 'UNBOUNDED', 'NumberRule', 'find_codes', 'Span', 'trusted', 'measure', 'robust_span',
-           'Continuous', 'Whole', 'FewValues', 'Heaped', 'number_type', 'infer_number']
+           'nearest_of', 'Continuous', 'Whole', 'FewValues', 'recurring_values', 'Heaped', 'number_type',
+           'infer_number']
 
 # %% ../../nbs/9_library/tables/07_numbers.ipynb #b4d27ce0
 import math
@@ -33,6 +34,9 @@ class NumberRule:
     heap_share: float = 0.1  # Below this, a gap is hardly ever more likely on the heap than off.
     heap_cells: int = 5  # In a short column, ties at one end are chance.
     code_distance: float = 5.0  # In widths of the other values; nines need only one width.
+    nine_share: float = 0.2  # A plain 9 that is more common than this is a level of a design.
+    unseen: float = 0.02  # The chance of a new value, below which fills keep to the old ones.
+    most_usual: int = 10_000  # More values than this are as good as continuous.
 
 
 NUMBERS = NumberRule()
@@ -45,7 +49,10 @@ def _is_code(suspects: np.ndarray, share: float, others: np.ndarray) -> bool:
     if np.ptp(suspects) > distance / 4:
         return False
     if any(re.fullmatch(r"9+(\.9+)?", f"{abs(value):.15g}") for value in suspects):
-        return distance >= width or (suspects.max() < 0 <= others[0])
+        if suspects.max() < 0 <= others[0]:
+            return True
+        is_level = np.abs(suspects).max() == 9 and share > NUMBERS.nine_share
+        return distance >= max(width, abs(others[0]) / 2) and not is_level
     is_heap = 0 in suspects and share >= NUMBERS.heap_share
     return len(others) >= 10 and distance > NUMBERS.code_distance * width and not is_heap
 
@@ -111,12 +118,19 @@ def robust_span(seen: np.ndarray, bounds: Bounds, seek_codes: bool) -> tuple[Spa
     return replace(measure(kept, bounds), fences=limits, codes=codes), kept
 
 # %% ../../nbs/9_library/tables/07_numbers.ipynb #ef25f557
+def nearest_of(allowed: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return for each value the nearest of the sorted numbers `allowed`."""
+    middles = allowed[1:] / 2 + allowed[:-1] / 2
+    return np.where(np.isnan(values), np.nan, allowed[np.searchsorted(middles, values)])
+
+
 @dataclass(frozen=True)
 class Continuous(ColumnType):
     """Any number."""
 
     span: Span
     form: TextForm | None = field(default=None, kw_only=True)  # If it was text at `fit`.
+    usual: np.ndarray | None = field(default=None, kw_only=True)  # See "Values that recur".
     name = "continuous"
     kind = "number"
     fillable = True
@@ -149,6 +163,9 @@ class Continuous(ColumnType):
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.limits)
+
+    def snap(self, estimates: np.ndarray) -> np.ndarray:
+        return self.nearest(estimates) if self.usual is None else nearest_of(self.usual, estimates)
 
     def cells(self, values: np.ndarray, column: Column | None = None) -> pd.Series:
         if column is None:
@@ -220,8 +237,14 @@ class FewValues(Continuous):
         return self.span.lowest, self.span.highest
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
-        middles = (self.allowed[1:] + self.allowed[:-1]) / 2
-        return np.where(np.isnan(values), np.nan, self.allowed[np.searchsorted(middles, values)])
+        return nearest_of(self.allowed, values)
+
+# %% ../../nbs/9_library/tables/07_numbers.ipynb #3f21ccc1
+def recurring_values(kept: np.ndarray) -> np.ndarray | None:
+    """Return the distinct values, if a further cell would almost surely hold one of them."""
+    distinct, counts = np.unique(kept, return_counts=True)
+    unseen = (np.sum(counts == 1) + 1) / len(kept)
+    return distinct if unseen <= NUMBERS.unseen and len(distinct) <= NUMBERS.most_usual else None
 
 # %% ../../nbs/9_library/tables/07_numbers.ipynb #6e2b93db
 @dataclass(frozen=True)
@@ -277,7 +300,7 @@ def number_type(span: Span, kept: np.ndarray, ends: tuple[float, ...]) -> Contin
             other_end = tuple(value for value in ends if value != end)
             off = number_type(measure(kept[~on], span.bounds), kept[~on], other_end)
             return Heaped(span, end, off, (float(logit(on.mean())), -3.0))
-    return Whole(span) if span.whole else Continuous(span)
+    return (Whole if span.whole else Continuous)(span, usual=recurring_values(kept))
 
 
 def infer_number(column: Column, bounds: Bounds = UNBOUNDED, seek_codes: bool = True) -> Continuous:
