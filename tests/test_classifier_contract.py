@@ -151,13 +151,16 @@ def positive_classes(n_rows, **options):
 
 def test_balanced_class_weights_find_the_rare_classes(make):
     X, y = positive_classes(4000, weights=[0.96, 0.03, 0.01], flip_y=0, class_sep=1.5)
+    has_weights = "class_weight" in make().get_params()
+    balance = {"class_weight": "balanced"} if has_weights else {"criterion": "rho"}
     plain, balanced = (
         balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
-        for model in (make(), make().set_params(class_weight="balanced"))
+        for model in (make(), make().set_params(**balance))
     )
     assert balanced > max(plain + 0.03, 0.75)
 
 
+@pytest.mark.parametrize("make", CLASSIFIERS[:3], indirect=True)
 def test_a_class_weight_goes_to_the_class_that_it_names(make):
     X, y = positive_classes(900, flip_y=0.1, class_sep=0.7)
     y = np.array(["c", "a", "b"])[y]

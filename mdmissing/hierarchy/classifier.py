@@ -45,10 +45,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         How the windows' class counts are pooled.
     criterion : {"accuracy", "rho"}, default="accuracy"
         What `h` and the likelihood vote's priors should maximise. "rho", the sum of per-class
-        recalls, makes all classes count alike.
-    class_weight : dict, "balanced" or None, default=None
-        Multiplies each class's prior, and its rows' part in choosing `h`. "balanced" makes all
-        classes count alike, as "rho" does; use one or the other. The published vote refuses it.
+        recalls, makes all classes count alike, as balanced class weights do.
     smoothing : float, default=0.1
         The positive pseudo-count that the likelihood vote adds to each class in a window.
         If most rows come in several copies, it is multiplied by their number.
@@ -86,7 +83,6 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         h: Any = "auto",
         vote: str = "likelihood",
         criterion: str = "accuracy",
-        class_weight: Any = None,
         smoothing: float = 0.1,
         n_jobs: int | None = -1,
         verbose: bool = False,
@@ -97,7 +93,6 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         self.h = h
         self.vote = vote
         self.criterion = criterion
-        self.class_weight = class_weight
         self.smoothing = smoothing
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -121,7 +116,6 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
             self.h,
             vote=self.vote,
             criterion=self.criterion,
-            class_weight=self.class_weight,
             smoothing=self.smoothing,
             n_jobs=self.n_jobs,
             verbose=self.verbose,

@@ -48,8 +48,6 @@ def check_vote(estimator: Any) -> list[float]:
     check_verbose(estimator.verbose)
     check_choice("vote", estimator.vote, ("likelihood", "published"))
     check_choice("criterion", estimator.criterion, ("accuracy", "rho"))
-    if estimator.vote == "published" and estimator.class_weight is not None:
-        raise ValueError("vote='published' has no class_weight. Use vote='likelihood'.")
     check_real("smoothing", estimator.smoothing, 0, ends="()")
     count_threads(estimator.n_jobs)
     return _candidates(estimator.h)
@@ -155,6 +153,8 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Sort the columns, choose `h` and fit the temperature."""
         candidates = check_vote(self)
+        if self.vote == "published" and self.class_weight is not None:
+            raise ValueError("vote='published' has no class_weight. Use vote='likelihood'.")
         X = check_features(self, X, reset=True)
         self.classes_, codes = encode_labels(X, y)
         weights = weigh_classes(self.class_weight, self.classes_, codes)
