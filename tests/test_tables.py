@@ -232,7 +232,7 @@ def test_a_row_of_totals_is_named():
         (["$5", "$7.50"], r"'\$5'"),
         (["USD 5.50", "USD 7"], "'USD 5.50'"),
         (["12%", "15%"], "'12%'"),
-        (["−3.5", "2"], "'−3.5'"),
+        (["−3.5", "2"], "'−3.5'.*negative"),
         (["<0.1", "2", "3"], "'<0.1'"),
         ([f"{i}.5 kg" for i in range(20)], "'0.5 kg'.*units"),
         (["3 Jan 2020 10:15", "?"], "parse_dates"),
@@ -277,6 +277,12 @@ def test_a_minus_sign_stays_a_label_in_a_row_of_its_own():
 def test_a_wrong_separator_is_named():
     with pytest.raises(ValueError, match="'a;b'.*sep="):
         nearest().fit(pd.read_csv(StringIO("a;b\n1;x\n;y\n")))
+
+
+@pytest.mark.parametrize("first_line", ["sep=,", "Houses"])
+def test_a_short_line_above_the_headings_is_named(first_line):
+    with pytest.raises(ValueError, match="'a', 'b', 'c'.*skiprows"):
+        nearest().fit(pd.read_csv(StringIO(f"{first_line}\na,b,c,d,e\n1,2,3,4,5\n6,,8,9,0\n")))
 
 
 def test_a_column_that_changes_kind_is_named():

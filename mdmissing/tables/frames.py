@@ -198,6 +198,18 @@ def open_table(X: Any) -> Table:
             f"X has the single column {name!r}, which looks like a whole line of headings. "
             "Set the reader's separator, as in pd.read_csv(..., sep=';')."
         )
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    if (
+        isinstance(index, pd.MultiIndex)
+        and index.nlevels > len(table.names)
+        and not any(index.names)
+        and all(isinstance(cell, str) for cell in index[0])
+    ):
+        raise ValueError(
+            f"X has the heading {name!r}, and what look like its true headings in the index: "
+            f"{index[0]}. Skip the lines above them, as in pd.read_csv(..., skiprows=1). If "
+            "the index is meant, name its levels."
+        )
     return table
 
 # %% ../../nbs/9_library/tables/03_frames.ipynb #b732240c

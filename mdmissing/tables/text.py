@@ -84,7 +84,8 @@ def number_advice(texts: list[str]) -> str:
     if 2 * len(dressed) >= len(odd):
         return (
             f"such as {dressed[0]!r}. If the file has decimal commas or separators, set the "
-            "reader's `decimal` or `thousands`; otherwise strip the signs and units"
+            "reader's `decimal` or `thousands`; otherwise rewrite its cells as plain numbers, "
+            "with a hyphen in front of the negative ones"
         )
     if _BOUND.fullmatch(odd[0]):
         return f"because of the bound {odd[0]!r}. Replace it with the number to stand for it"
