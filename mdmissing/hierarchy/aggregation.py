@@ -105,6 +105,7 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
 
     Examples
     --------
+    >>> from mdmissing import MetaFeatureAggregator
     >>> aggregator = MetaFeatureAggregator({"first": [0], "both": [0, 1]})
     >>> aggregator.fit([[1, 2], [3, 6]]).transform([[1, 1]]).round(3)
     array([[0.5  , 0.875]])

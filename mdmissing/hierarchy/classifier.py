@@ -68,6 +68,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
 
     Examples
     --------
+    >>> from mdmissing import HierarchyClassifier
     >>> X = [[3, 2, 0], [2, 3, 0], [3, 3, 1], [0, 1, 3], [0, 0, 2], [1, 0, 3]]
     >>> model = HierarchyClassifier({"infection": [0, 1], "allergy": [2]})
     >>> model.fit(X, ["flu"] * 3 + ["hay fever"] * 3).predict([[3, 2, 1]]).tolist()

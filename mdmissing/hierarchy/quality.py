@@ -24,6 +24,7 @@ def rho_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Examples
     --------
+    >>> from mdmissing.hierarchy import rho_score
     >>> rho_score(["a", "a", "b"], ["a", "b", "b"])
     1.5
     """

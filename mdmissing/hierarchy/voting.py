@@ -125,6 +125,7 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
 
     Examples
     --------
+    >>> from mdmissing import ProximityVoteClassifier
     >>> model = ProximityVoteClassifier().fit([[0], [1], [8], [9]], ["low", "low", "high", "high"])
     >>> model.predict([[2], [7]]).tolist()
     ['low', 'high']
