@@ -68,7 +68,7 @@ def test_a_candidate_wins_its_own_table(name):
     gaps = (rng.random(truth.shape) < 0.25) & (np.arange(truth.shape[1]) == 0)
     Z = np.where(gaps, np.nan, truth)
     shop = Workshop(Z, Layout.of_numbers(Z), rng, 1)
-    fills = fit_candidates(shop, BUILT_IN, dict.fromkeys(BUILT_IN, [0])).fills(Z, gaps, 1)
+    fills = fit_candidates(shop, BUILT_IN).fills(Z, gaps, 1)
     errors = {each: np.sqrt(np.mean((f - truth)[gaps] ** 2)) for each, f in fills.items()}
     assert min(errors, key=errors.get) == name, errors
 

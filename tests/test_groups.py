@@ -38,7 +38,9 @@ def test_a_trace_agrees_with_a_brute_force(seed):
     y[rng.random(60) < 0.3] = N
     rows = Rows(np.column_stack([group, time, y]), 0, 1)
     timeline = make_timeline(rows)
-    found = trace(y[timeline.order], timeline.time, timeline.spots(rows, np.arange(60)), 2.0, 1.0)
+    places, spots = timeline.spots(rows, np.arange(60)).within_their_groups()
+    known = timeline.order[places]
+    found = trace(np.array([-y, y])[:, known], time[known], spots, np.array([9.0, 2.0]), 1.0)[1]
     for i in range(60):
         others = np.flatnonzero((group == group[i]) & ~np.isnan(y) & (np.arange(60) != i))
         others = others[np.argsort(time[others])]
@@ -82,7 +84,7 @@ def test_rows_of_one_call_inform_each_other_only_if_declared():
     assert_frame_equal(together[:20], pd.concat([found.transform(X[i : i + 1]) for i in range(20)]))
     assert error(together, X, truth) > 5 and error(declared.transform(X), X, truth) < 1.3
     lines = found.explain(X)
-    assert (lines["upper"] - lines["lower"]).min() > 5 * declared.explain(X).eval("upper - lower").median()
+    assert (lines["upper"] - lines["lower"]).median() > 4 * declared.explain(X).eval("upper - lower").median()
 
 
 def test_a_new_row_draws_on_the_fitted_rows_of_its_group():

@@ -48,8 +48,8 @@ def test_twins_are_evidence_only_if_the_real_gaps_have_them(whole_customers, exp
     age, income = rng.normal(40, 10, (2, 200))[:, customer]
     X = pd.DataFrame({"age": np.where(gaps, N, age), "income": income, "spent": rng.normal(size=1200)})
     assert AutoImputer().fit(X).report_.loc["age", "error"] == pytest.approx(expected, abs=2.5)
-    scores = compare_imputers(X, LocalImputer(), columns="age")
-    assert (scores["numeric_error"].iloc[0] > 0.9) == whole_customers
+    scores = compare_imputers(X, AutoImputer(), columns="age", n_repeats=1)
+    assert (scores["numeric_error"].iloc[0] > 0.6) == whole_customers
 
 
 def test_comparison_hides_copies_together_and_copies_patterns():

@@ -188,6 +188,7 @@ class AutoImputer(SamplingImputer):
             rows, relations, BUILT_IN | extras, declared, fit, self.n_jobs, self._label("folds")
         )
 
+        group, time = model.places.group_column, model.places.time_column
         outside = find_outside(values, gaps, schema)
         warn([found.warning(schema) for found in outside if found.is_settled])
         notes = {found.column: [found.note(schema)] for found in outside}
@@ -198,8 +199,8 @@ class AutoImputer(SamplingImputer):
                 model.schema, columns, trials, hearings, BUILT_IN | extras, notes
             ),
             "relations_": relation_report(model.relations, values, gaps),
-            "group_": None if rows.group_column is None else schema.names[rows.group_column],
-            "time_": None if rows.time_column is None else schema.names[rows.time_column],
+            "group_": None if group is None else schema.names[group],
+            "time_": None if time is None else schema.names[time],
         }
 
     def explain(self, X: Any, confidence: float = 0.9) -> pd.DataFrame:

@@ -118,8 +118,8 @@ def _descend(
 # %% ../../nbs/6_auto/04_forest.ipynb #3afc4d98
 @dataclass(frozen=True)
 class ForestRule:
-    trees: tuple[int, int] = (12, 48)  # The blend averages over candidates too, so few suffice.
-    budget: float = 8e6  # Rows times trees, over all the columns.
+    trees: tuple[int, int] = (12, 40)  # The blend averages over candidates too, so few suffice.
+    budget: float = 1.2e6  # Rows times trees, over all the columns.
     rows: int = 20_000  # For one tree.
     leaf_size: int = 4
 
@@ -168,8 +168,8 @@ def forest_learner(table: np.ndarray, n_targets: int) -> Learner:
     """Return the learner for a completed table."""
 
     def learn(rows: np.ndarray, task: Task, rng: np.random.Generator) -> Forest:
-        columns, slopes = task.inputs[: LANES - 1].copy(), task.slopes[:, 0].copy()
-        X = _features(table[rows], columns, slopes)
+        columns, slopes = task.inputs[: LANES - 1].copy(), task.slopes[:, 0].astype(np.float32)
+        X = _features(table, columns, slopes)[rows]
         y, outputs = as_target(task.coding, table[rows, task.block])
         y, size, trees = y.astype(np.float32), min(len(rows), FOREST.rows), []
         n_trees = int(np.clip(FOREST.budget / (size * n_targets), *FOREST.trees))

@@ -35,7 +35,7 @@ def gap_variances(gaps: np.ndarray, precision: np.ndarray, out: np.ndarray) -> N
                 out[i, own[a]] = part[a, a]
 
 # %% ../../nbs/6_auto/08_intervals.ipynb #15387870
-STEPS = 25
+STEPS = 30
 GROUPS = 5  # Each fifth of the hidden cells is scored by weights from the other four.
 
 
@@ -44,6 +44,7 @@ def _hint_weights(hints: np.ndarray, sizes: np.ndarray, used: np.ndarray) -> np.
     """The hints and the errors' sizes each have mean one."""
     n_hints = hints.shape[1]
     weights = np.full(n_hints, 1 / n_hints)
+    weights[0] /= 10
     for _ in range(STEPS):
         up, down = np.ones(n_hints), np.ones(n_hints)
         for i in np.flatnonzero(used):
@@ -54,7 +55,7 @@ def _hint_weights(hints: np.ndarray, sizes: np.ndarray, used: np.ndarray) -> np.
                 up[k] += hints[i, k] * sizes[i] / sigma**2
                 down[k] += hints[i, k] / sigma
         for k in range(n_hints):
-            weights[k] *= math.sqrt(up[k] / down[k])
+            weights[k] *= up[k] / down[k]
     return weights
 
 

@@ -26,9 +26,15 @@ class Compression:
     spread: np.ndarray
 
     def apply(self, Z: np.ndarray) -> np.ndarray:
-        W = Z.copy()
-        W[:, self.numbers] = (
-            np.arcsinh((Z[:, self.numbers] - self.median) / self.unit) / self.spread
+        return self.of_columns(Z, np.arange(Z.shape[1]))
+
+    def of_columns(self, Z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Compress and return some of the columns."""
+        W, places = Z.take(columns, axis=1), np.searchsorted(self.numbers, columns)
+        own = np.append(self.numbers, -1)[places] == columns
+        places = places[own]
+        W[:, own] = (
+            np.arcsinh((W[:, own] - self.median[places]) / self.unit[places]) / self.spread[places]
         )
         return W
 
@@ -50,7 +56,7 @@ def fit_compression(Z: np.ndarray, layout: Layout) -> Compression:
 # %% ../../nbs/6_auto/03_kernel.ipynb #a0173c02
 @dataclass(frozen=True)
 class KernelRule:
-    rows: int = 800  # The cost is cubic in them.
+    rows: int = 500  # The cost is cubic in them.
     inputs: int = 64
     decay: float = 0.3  # A wide kernel: the candidate of neighbours serves the fine detail.
     linear_share: float = 0.5  # Of the linear predictor, subtracted first so that trends extend.
@@ -95,7 +101,7 @@ class KernelRidge:
 
     def predict(self, table: np.ndarray) -> np.ndarray:
         centres = self.pool[self.inputs].take(self.chosen, axis=1) * self.roots[:, None]
-        features = self.compression.apply(table)[:, self.inputs] * self.roots
+        features = self.compression.of_columns(table, self.inputs) * self.roots
         parts = np.array_split(features, len(table) // 256 + 1)
         fitted = [similarities(part, centres).astype(float) @ self.coefficients for part in parts]
         return np.vstack(fitted) + self.offset + table @ self.slopes
@@ -108,18 +114,20 @@ def kernel_learner(
     order = rng.permutation(len(Z))
     observed = ~np.isnan(Z[order])
     pooled = order[np.any(observed & (observed.cumsum(axis=0) <= KERNEL.rows), axis=1)]
-    pool = np.ascontiguousarray(compression.apply(table[pooled]).T, np.float32)
+    known = table[pooled]
+    pool = np.ascontiguousarray(compression.apply(known).T, np.float32)
 
     def learn(rows: np.ndarray, task: Task, rng: np.random.Generator) -> KernelRidge:
-        chosen = np.flatnonzero(np.isin(pooled, rows))[: KERNEL.rows].astype(np.int32)
+        chosen = np.flatnonzero(np.isin(pooled, rows))[: KERNEL.rows]
+        chosen = chosen.astype(np.min_scalar_type(len(pooled)))
         inputs, weights = task.inputs[: KERNEL.inputs], task.relevance[: KERNEL.inputs]
         centres = pool[inputs].take(chosen, axis=1)
         roots = np.sqrt(weights / (weights @ centres.var(axis=1) + 1e-6)).astype(np.float32)
         centres *= roots[:, None]
         K = similarities(centres.T, centres)
         K[np.diag_indices_from(K)] += KERNEL.ridge * task.noise + 1e-3
-        slopes, known = KERNEL.linear_share * task.slopes, table[pooled[chosen]]
-        residuals = known[:, task.block] - known @ slopes
+        slopes = (KERNEL.linear_share * task.slopes).astype(np.float32)
+        residuals = (known[:, task.block] - known @ slopes)[chosen]
         offset = residuals.mean(axis=0)
         factor = cho_factor(K.T, lower=True, overwrite_a=True, check_finite=False)
         solved = cho_solve(factor, (residuals - offset).astype(np.float32), check_finite=False)

@@ -15,8 +15,9 @@ from ..foundations.threads import progress
 from ..inference.draws import SamplingImputer
 from ..mixtures.averages import Average, Starter, default_sizes, mixture_rows
 from ..mixtures.em import fit_gaussian
+from ..mixtures.parts import Parts, cut_into_parts
 from ..tables.layout import Layout
-from ..tables.models import Solution
+from ..tables.models import Core, Solution
 
 # %% ../../nbs/6_auto/01_mixture.ipynb #4e1c20c3
 class MixtureImputer(SamplingImputer):
@@ -107,6 +108,11 @@ class MixtureImputer(SamplingImputer):
 
     def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         rows = mixture_rows(Z, rng)
+        parts = cut_into_parts(rows, layout)
+        cores = [self._fit_part(rows.take(own, axis=1), rng) for own in parts]
+        return Solution(Parts(parts, cores), {"n_iter_": self.max_iter})
+
+    def _fit_part(self, rows: np.ndarray, rng: np.random.Generator) -> Core:
         starter = Starter(rows, fit_gaussian(rows, self.ridge))
         families = ["student", "gaussian"] if self.family == "both" else [self.family]
         members = []
@@ -116,4 +122,4 @@ class MixtureImputer(SamplingImputer):
             members += Average.fit(
                 rows, starter, family, sizes, rng, self.n_jobs, *settings
             ).members
-        return Solution(Average(members), {"n_iter_": self.max_iter})
+        return Average(members)

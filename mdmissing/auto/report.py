@@ -16,7 +16,6 @@ from .judges import Hearing, Trial
 from .model import BY_GROUP, BY_MODEL, Answers, AutoModel
 from ..structure.relations import Relations
 from ..tables.columns import Column
-from ..tables.models import chunks
 from ..tables.schema import Schema
 
 # %% ../../nbs/6_auto/12_report.ipynb #a36a1bac
@@ -86,7 +85,7 @@ def relation_report(relations: Relations, values: np.ndarray, gaps: np.ndarray) 
 
 # %% ../../nbs/6_auto/12_report.ipynb #2e146512
 def _source_names(model: AutoModel) -> dict[int, str]:
-    names, rows = model.schema.names, model.training
+    names, rows = model.schema.names, model.places
     places = {"group": rows.group_column, "time": rows.time_column}
     group = ", ".join(f"{word}: {names[i]}" for word, i in places.items() if i is not None)
     rules = {n: f"relation: {rule.describe(names)}" for n, rule in enumerate(model.relations.rules)}
@@ -116,7 +115,7 @@ def gap_report(
     schema = model.schema
     values, gaps = schema.values(columns), schema.gaps(columns)
     history, parts = model.history_for(values), [pd.DataFrame({"at": [], "of": []}, dtype=int)]
-    for rows in chunks(gaps, max(model.committee.encoder.width, len(columns))):
+    for rows in model.chunks(values, gaps):
         answers = model.answer(values[rows], gaps[rows], history, n_jobs, confidence)
         for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
             lines = _gap_lines(model, i, columns[i], answers, gaps[rows, i])

@@ -8,9 +8,11 @@ __all__ = ['FOLDS', 'FoldRule', 'Fold', 'choose_cells', 'borrow_patterns', 'plan
 # %% ../../nbs/6_auto/06_validation.ipynb #b7fc75e0
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from ..structure.history import like_real_runs, make_timeline, run_lengths
 from ..structure.twins import companions, find_units
 from ..tables.schema import Rows
 
@@ -22,6 +24,7 @@ class FoldRule:
     enough: int = 400  # Cells of a column, beyond which its weights hardly improve.
     wanted: int = 150  # Small tables take more folds to reach this.
     folds: int = 5
+    plenty: int = 50_000  # Cells of all the columns together; a wide table takes no more folds.
     turns: int = 24  # Queries for each row. In a wider table, one query tests several cells.
     cells: int = 1_000_000  # In the queries of one fold; very wide tables get fewer turns.
     plain_share: float = 0.3  # Of the cells with companions, these are also tested without.
@@ -41,6 +44,11 @@ class Fold:
     tested: np.ndarray
     typical: np.ndarray  # For each query: it imitates the real gaps.
 
+    @classmethod
+    def of_nothing(cls, shape: tuple[int, ...]) -> Self:
+        cells = np.zeros(shape, bool)
+        return cls(cells, cells, np.empty(0, int), cells[:0], cells[:0], np.empty(0, bool))
+
 # %% ../../nbs/6_auto/06_validation.ipynb #05ff5f93
 def _places(units: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give each unit a place in [0, 1), so that the rows are spread evenly."""
@@ -55,6 +63,7 @@ def choose_cells(
     counts = observed.sum(axis=0)
     shares = np.clip(FOLDS.enough / np.maximum(counts, 1), FOLDS.least_share, FOLDS.share)
     n_folds = math.ceil(FOLDS.wanted / max(np.median(shares * counts), 1))
+    n_folds = min(n_folds, math.ceil(FOLDS.plenty / max(shares @ counts, 1)))
     places = np.tile(_places(np.arange(len(observed)), rng)[:, None], observed.shape[1])
     shared = {id(unit): _places(unit, rng) for unit in units.values()}
     for i, unit in units.items():
@@ -89,7 +98,7 @@ def plan_folds(
     """Plan the tests of the columns `targets`."""
     observed, units = ~np.isnan(rows.values), find_units(rows)
     chances, columns = companions(~observed), np.arange(observed.shape[1])
-    folds = []
+    folds, runs = [], run_lengths(rows, make_timeline(rows))
     for cells in choose_cells(observed, units, rng):
         n_turns = int(np.clip(FOLDS.cells // max(cells.sum(), 1), 4, FOLDS.turns))
         own, tested = _queries(cells & np.isin(columns, targets), min(n_turns, len(columns)), rng)
@@ -107,5 +116,7 @@ def plan_folds(
         parts = (own, own[again]), (blank, tested[again]), (tested, tested[again])
         own_rows, blanks, tests = (np.concatenate(part) for part in parts)
         unseen, typical = cells & np.isin(columns, list(units)), np.arange(len(own_rows)) < len(own)
+        for i in runs:
+            typical &= ~tests[:, i] | like_real_runs(rows, i, unseen[:, i], rng)[own_rows]
         folds.append(Fold(withheld, unseen, own_rows, blanks, tests, typical))
     return [fold for fold in folds if fold.tested.any()]

@@ -31,7 +31,7 @@ class Starter:
     def start(
         self, size: int, dof: float, pooling: float, ridge: float, rng: np.random.Generator
     ) -> Mixture:
-        cells = k_means(self.table, size, rng, n_jobs=None, n_rounds=2)
+        cells = k_means(self.table, size, rng, n_jobs=1, n_rounds=2)
         groups = [self.table[cells == cell] for cell in range(cells.max() + 1)]
         means = np.array([group.mean(axis=0) for group in groups])
         scatters = [
@@ -62,7 +62,7 @@ def mixture_rows(Z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 DEGREES_OF_FREEDOM = {"gaussian": math.inf, "student": 5.0}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Average:
     """The mean of several mixtures' fills."""
 
@@ -83,7 +83,7 @@ class Average:
     ) -> Self:
         def fit_member(task: tuple[int, np.random.Generator]) -> Mixture:
             start = starter.start(task[0], DEGREES_OF_FREEDOM[family], pooling, ridge, task[1])
-            return run_em(start, Z, n_steps, pooling, ridge)
+            return run_em(start, Z, n_steps, pooling, ridge).compact()
 
         tasks = list(zip(sorted(sizes, reverse=True), rng.spawn(len(sizes)), strict=True))
         return cls(map_fits(fit_member, tasks, n_jobs))

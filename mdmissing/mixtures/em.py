@@ -7,7 +7,7 @@ __all__ = ['Moments', 'Posterior', 'Mixture', 'expect', 'prior_scatter', 'maximi
 
 # %% ../../nbs/9_library/mixtures/01_em.ipynb #36d3ec39
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -89,7 +89,7 @@ class Posterior:
     log_density: np.ndarray  # (n_rows,): of the observed cells, under the mixture.
 
 
-@dataclass
+@dataclass(frozen=True)
 class Mixture:
     """K Student-t components with `dof` degrees of freedom; Gaussian ones if it is infinite."""
 
@@ -100,17 +100,24 @@ class Mixture:
 
     @cached_property
     def precisions(self) -> np.ndarray:
-        inverses = np.linalg.inv(self.covariances)
+        inverses = np.linalg.inv(self.covariances.astype(float))
         return (inverses + inverses.transpose(0, 2, 1)) / 2
 
     @cached_property
     def log_dets(self) -> np.ndarray:
-        return np.linalg.slogdet(self.covariances)[1]
+        return np.linalg.slogdet(self.covariances.astype(float))[1]
+
+    def __reduce__(self) -> tuple[type, tuple]:  # The precisions can be worked out again.
+        return type(self), (self.weights, self.means, self.covariances, self.dof)
+
+    def compact(self) -> "Mixture":
+        """Return the mixture with its covariances in single precision."""
+        return replace(self, covariances=self.covariances.astype(np.float32))
 
     @property
     def block_size(self) -> int:
         """The number of rows to take at once, so that a posterior stays in the cache."""
-        return int(np.clip(60_000 // self.means.size, 128, 2048))
+        return min(max(60_000 // self.means.size, 128), 2048)
 
     def posterior(self, Z: np.ndarray) -> Posterior:
         observed = np.ascontiguousarray(~np.isnan(Z))
@@ -129,7 +136,7 @@ class Mixture:
         total = odds.sum(axis=0)
         return Posterior(R, odds / total, scales, log_f, top + np.log(total))
 
-    def fill(self, Z: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+    def fill(self, Z: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
         """Return `Z` with each gap at its conditional mean."""
 
         def fill_block(rows: slice) -> np.ndarray:
@@ -176,25 +183,22 @@ def _gap_covariances(
 Moments = tuple[np.ndarray, np.ndarray, np.ndarray]  # Each component's count, mean and scatter.
 
 
-def expect(
-    model: Mixture, Z: np.ndarray, row_weights: np.ndarray | None = None
-) -> tuple[Moments, float]:
+def expect(model: Mixture, Z: np.ndarray) -> tuple[Moments, float]:
     """Return the expected moments, and the log-likelihood of `model`."""
-    row_weights = np.ones(len(Z)) if row_weights is None else row_weights
     counts, mass = np.zeros((2, len(model.weights)))
     shifts, scatters = np.zeros(model.means.shape), np.zeros(model.covariances.shape)
     lower, likelihood = np.zeros(scatters.shape), 0.0
     for start in range(0, len(Z), model.block_size):
         rows = slice(start, start + model.block_size)
         p = model.posterior(Z[rows])
-        gamma = p.responsibilities * row_weights[rows]
+        gamma = p.responsibilities
         weighted = p.residuals * (gamma * p.scales)[:, :, None]
         counts += gamma.sum(axis=1)
         mass += (gamma * p.scales).sum(axis=1)
         shifts += ((gamma * p.scales)[:, None] @ p.residuals)[:, 0]
         scatters += weighted.transpose(0, 2, 1) @ p.residuals
         lower += _gap_covariances(np.ascontiguousarray(~np.isnan(Z[rows])), model.precisions, gamma)
-        likelihood += float(row_weights[rows] @ p.log_density)
+        likelihood += float(p.log_density.sum())
     shifts /= mass[:, None]
     scatters += lower + np.tril(lower, -1).transpose(0, 2, 1)
     scatters -= mass[:, None, None] * shifts[:, :, None] * shifts[:, None, :]
@@ -216,18 +220,12 @@ def maximize(moments: Moments, prior: np.ndarray, strength: float, dof: float) -
 
 # %% ../../nbs/9_library/mixtures/01_em.ipynb #2033912d
 def run_em(
-    model: Mixture,
-    Z: np.ndarray,
-    n_steps: int,
-    pooling: float,
-    ridge: float,
-    tol: float = 0.0,
-    row_weights: np.ndarray | None = None,
+    model: Mixture, Z: np.ndarray, n_steps: int, pooling: float, ridge: float, tol: float = 0.0
 ) -> Mixture:
     """Improve `model`; stop early when the log-likelihood per row moves by less than `tol`."""
     previous = -math.inf
     for _ in range(n_steps):
-        moments, likelihood = expect(model, Z, row_weights)
+        moments, likelihood = expect(model, Z)
         prior = prior_scatter(moments, pooling, ridge)
         model = maximize(moments, prior, pooling + ridge, model.dof)
         if abs(likelihood - previous) < tol * len(Z):

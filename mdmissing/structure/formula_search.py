@@ -136,8 +136,12 @@ def _prune(formula: Formula, values: np.ndarray) -> Formula:
 
 
 def _rearranged(formula: Formula, values: np.ndarray) -> Formula:
-    alone = np.flatnonzero(formula.coefficients > 0)
-    if len(alone) != 1 or len(formula.terms) == 2:
+    """Solve a sum for its total, and a product for its last column, as a derived one comes last."""
+    alone, powers = np.flatnonzero(formula.coefficients > 0), np.abs(formula.coefficients)
+    if formula.is_product:
+        simplest = np.flatnonzero(powers < 1.1 * powers.min())
+        alone = simplest[[np.argmax(np.array(formula.members)[simplest])]]
+    elif len(alone) != 1 or len(formula.terms) == 2:
         return formula
     terms = list(formula.terms)
     terms.insert(0, terms.pop(alone[0]))

@@ -106,6 +106,10 @@ class Formula(Rule):
     def targets(self) -> tuple[int, ...]:
         return self.members
 
+    @property
+    def is_product(self) -> bool:
+        return all(isinstance(term, Logarithm) for term in self.terms)
+
     def miss(self, values: np.ndarray) -> np.ndarray:
         return term_values(self.terms, values) @ self.coefficients - self.constant
 
@@ -130,7 +134,7 @@ class Formula(Rule):
     def describe(self, names: Sequence[Hashable]) -> str:
         first, *others = self.terms
         pairs = sorted(zip(others, self.coefficients[1:], strict=True), key=lambda p: p[1] < 0)
-        if all(isinstance(term, Logarithm) for term in self.terms):
+        if self.is_product:
             right = f"{math.exp(-self.constant):.6g}"
             for term, power in pairs:
                 exponent = "" if abs(power) == 1 else f"^{abs(power):.4g}"
@@ -202,6 +206,13 @@ def _to_digits(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
 
 
+def _short_constant(constant: float, digits: int, formula: Formula) -> float:
+    """Round the constant of a sum, or the factor of a product."""
+    if formula.is_product and abs(constant) < 100:
+        return -math.log(_to_digits(math.exp(-constant), digits))
+    return _to_digits(constant, digits)
+
+
 def tidied(formula: Formula, values: np.ndarray) -> Formula:
     """Return the formula with the simplest coefficients that fit the rows."""
     rows = complete_rows(formula.terms, values)
@@ -211,7 +222,7 @@ def tidied(formula: Formula, values: np.ndarray) -> Formula:
     for digits in range(1, 10):
         short = np.array([_to_digits(value, digits) for value in coefficients])
         mean = float(np.mean(F @ short))
-        for simple in (0.0, *(_to_digits(mean, n) for n in range(1, 13))):
+        for simple in (0.0, *(_short_constant(mean, n, formula) for n in range(1, 13))):
             if np.sqrt(np.mean((F @ short - simple) ** 2)) <= goal:
                 return replace(formula, coefficients=short, constant=simple)
     return replace(formula, coefficients=coefficients, constant=constant)

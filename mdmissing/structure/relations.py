@@ -86,13 +86,23 @@ def agreeing_keys(
     lookups: list[Lookup], known: np.ndarray, guesses: np.ndarray, labels: bool
 ) -> np.ndarray:
     """Return guesses of the lookups' key that contradict nothing in the rows `known`."""
+    wanted = known[:, [rule.members[1] for rule in lookups]]
+    given, result = np.column_stack([rule.answer(guesses) for rule in lookups]), guesses.copy()
+    rows = np.flatnonzero(np.any(np.abs(given - wanted) > 0, axis=1))
+    if len(rows) == 0:
+        return result
     keys = np.unique(np.concatenate([rule.keys for rule in lookups]))
     table = np.column_stack([rule.answer(keys) for rule in lookups])
-    wanted = known[:, [rule.members[1] for rule in lookups]]
-    given = np.column_stack([rule.answer(guesses) for rule in lookups])
-    result = guesses.copy()
-    for row in np.flatnonzero(np.any(np.abs(given - wanted) > 0, axis=1)):
-        fitting = keys[~np.any(np.abs(table - wanted[row]) > 0, axis=1)]
+    order = np.argsort(table, axis=0, kind="stable").T
+    # For each row and lookup, the stretch of `order` whose keys give the row's value.
+    low, high = (
+        np.array([np.searchsorted(table[o, k], wanted[rows, k], side) for k, o in enumerate(order)])
+        for side in ("left", "right")
+    )
+    narrowest = np.where(np.isnan(wanted[rows].T), np.inf, high - low).argmin(axis=0)
+    for n, (row, k) in enumerate(zip(rows, narrowest, strict=True)):
+        places = order[k, low[k, n] : high[k, n]]
+        fitting = keys[places[~np.any(np.abs(table[places] - wanted[row]) > 0, axis=1)]]
         if len(fitting):
             result[row] = fitting[0 if labels else np.abs(fitting - guesses[row]).argmin()]
     return result
@@ -116,6 +126,22 @@ def _nudge(
             values[:, i] = np.where(spread[:, i] > 0, np.clip(values[:, i], *ends), values[:, i])
 
 
+def _fit_to_lookups(
+    i: int, lookups: list[Lookup], known: np.ndarray, guesses: np.ndarray, schema: Schema
+) -> None:
+    """Change the guess of column `i` in `known` where no key could give the row's values."""
+    for key in sorted({rule.members[0] for rule in lookups if i in rule.members}):
+        own, labels = [r for r in lookups if r.members[0] == key], schema.types[key].kind == "label"
+        if key == i:
+            known[:, i] = agreeing_keys(own, known, known[:, i], labels)
+        elif len(own) > 1 and len(rows := np.flatnonzero(np.isnan(known[:, key]))):
+            others = np.where(np.arange(known.shape[1]) == i, np.nan, known[rows])
+            keys = agreeing_keys(own, others, schema.types[key].nearest(guesses[rows, key]), labels)
+            keys = agreeing_keys(own, known[rows], keys, labels)
+            answers = next(rule for rule in own if rule.members[1] == i).answer(keys)
+            known[rows, i] = np.where(np.isnan(answers), known[rows, i], answers)
+
+
 def reconcile(
     relations: Relations, guesses: np.ndarray, spread: np.ndarray, doubt: Mapping[int, float]
 ) -> np.ndarray:
@@ -130,6 +156,8 @@ def reconcile(
     rules = [rule for rule in relations.rules if rule.binds_guesses(schema.snaps)]
     _nudge(rules, values, spread, schema, SWEEPS)
 
+    lookups = [rule for rule in rules if isinstance(rule, Lookup)]
+
     def rank(i: int) -> tuple[bool, float]:
         is_discrete = schema.types[i].kind == "label" or isinstance(schema.types[i], FewValues)
         return not is_discrete, doubt.get(i, 0)
@@ -143,10 +171,7 @@ def reconcile(
         _nudge(own, part, loose, schema, 2)
         known = np.where(loose > 0, np.nan, part)
         known[:, i] = schema.types[i].nearest(part[:, i]) if schema.snaps else part[:, i]
-        if lookups := [r for r in own if isinstance(r, Lookup) and r.members[0] == i]:
-            known[:, i] = agreeing_keys(
-                lookups, known, known[:, i], schema.types[i].kind == "label"
-            )
+        _fit_to_lookups(i, lookups, known, part, schema)
         known, _ = relations.settle(known, directions)
         fixed = ~np.isnan(known) & (loose > 0)
         values[rows], spread[rows] = np.where(fixed, known, part), np.where(fixed, 0, loose)

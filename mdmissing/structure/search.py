@@ -15,16 +15,15 @@ import pandas as pd
 
 from ..tables.labels import MAX_INDICATORS
 from ..tables.schema import Rows, Schema
-from ..tables.types import names_a_time
+from ..tables.types import ColumnType, names_a_time
 
 # %% ../../nbs/7_structure/10_search.ipynb #edcbe69e
 @dataclass(frozen=True)
 class GroupRule:
     columns: int = 40  # That bear witness.
     pairs: int = 3000
-    certainty: float = 4.0  # Standard errors: a search over dozens of options stays clean.
-    group_gain: float = 0.05  # Less likeness than this does not repay the work.
-    time_gain: float = 0.02
+    certainty: float = 4.5  # Standard errors: a search over a thousand tests stays clean.
+    least_gain: float = 0.1  # In one column; less does not repay the work.
     distinct: float = 0.9  # The share of rows that a numeric time must tell apart in their group.
 
 
@@ -40,18 +39,26 @@ class Witnesses:
     caps: np.ndarray  # Of a squared difference: one for labels, so that it says "differs".
 
     def distances(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.minimum((self.scores[first] - self.scores[second]) ** 2, self.caps)
-
-    def likeness(self, first: np.ndarray, second: np.ndarray, without: list[Any]) -> np.ndarray:
-        """Return the likeness of each pair of rows, judged without some columns."""
+        """Return the squared differences within a sample of these pairs of rows."""
         every = max(1, len(first) // GROUPS.pairs)
-        first, second = first[::every], second[::every]
-        found, chance = self.distances(first, second), self.distances(first, second[::-1] - 1)
-        usual = np.nansum(chance, axis=0) / np.maximum(np.sum(~np.isnan(chance), axis=0), 1)
-        used = (usual > 0) & np.array([column not in without for column in self.columns], bool)
-        ratios = found[:, used] / usual[used]
-        counts = np.sum(~np.isnan(ratios), axis=1)
-        return 1 - np.nansum(ratios, axis=1)[counts > 0] / counts[counts > 0]
+        return np.minimum(
+            (self.scores[first[::every]] - self.scores[second[::every]]) ** 2, self.caps
+        )
+
+    def gain(self, found: np.ndarray, control: np.ndarray, without: list[Any]) -> float:
+        """Return the share of the `control` distances that is clearly gone, averaged over columns."""
+        counts = np.array([np.sum(~np.isnan(each), axis=0) for each in (found, control)])
+        used = (counts.min(axis=0) >= 10) & np.array([i not in without for i in self.columns], bool)
+        if not used.any():
+            return 0.0
+        found, control = found[:, used], control[:, used]
+        usual = np.nanmean(control, axis=0) + 1e-12
+        gains = 1 - (np.nanmean(found, axis=0) + 1e-12) / usual
+        variances = np.nanvar(np.vstack([found, control]), axis=0) * np.sum(
+            1 / counts[:, used], axis=0
+        )
+        clear = gains > np.maximum(GROUPS.least_gain, GROUPS.certainty * np.sqrt(variances) / usual)
+        return float(np.mean(gains * clear))
 
 
 def choose_witnesses(values: np.ndarray, schema: Schema) -> Witnesses:
@@ -68,15 +75,6 @@ def choose_witnesses(values: np.ndarray, schema: Schema) -> Witnesses:
     return Witnesses(np.array(columns), scores, caps)
 
 # %% ../../nbs/7_structure/10_search.ipynb #27bbda50
-def _gain(likeness: np.ndarray, control: np.ndarray, least: float) -> float:
-    """Return by how much `likeness` exceeds `control`, or zero if that is small or unsure."""
-    if min(len(likeness), len(control)) < 10:
-        return 0.0
-    gain = likeness.mean() - control.mean()
-    error = np.sqrt(likeness.var() / len(likeness) + control.var() / len(control))
-    return float(gain) if gain > max(least, GROUPS.certainty * error) else 0.0
-
-
 def _neighbours(group: np.ndarray, time: np.ndarray | None) -> tuple[np.ndarray, ...]:
     """Return the pairs of successive rows, and whether each lies within a group."""
     order = np.argsort(group, kind="stable") if time is None else np.lexsort((time, group))
@@ -99,18 +97,19 @@ def _looks_like_time(rows: Rows, schema: Schema, n_groups: int) -> bool:
 
 def score_group(values: np.ndarray, group: int, schema: Schema, witnesses: Witnesses) -> float:
     first, second, within = _neighbours(values[:, group], None)
-    likeness = witnesses.likeness(first[within], second[within], [group])
-    control = np.zeros(len(likeness))
+    found = witnesses.distances(first[within], second[within])
+    control = first, np.sort(second)  # The rows were shuffled, so these pairs are random.
     if schema.types[group].kind != "label" and np.sum(~within) >= 10:
-        control = witnesses.likeness(first[~within], second[~within], [group])
-    return _gain(likeness, control, GROUPS.group_gain) * min(1, 2 * within.sum() / len(values))
+        control = first[~within], second[~within]
+    gain = witnesses.gain(found, witnesses.distances(*control), [group])
+    return gain * min(1, 2 * within.sum() / len(values))
 
 
 def score_time(rows: Rows, witnesses: Witnesses) -> float:
     both = [rows.group_column, rows.time_column]
     ordered, shuffled = (_neighbours(rows.group, time) for time in (rows.time, None))
-    likeness, control = (witnesses.likeness(a[w], b[w], both) for a, b, w in (ordered, shuffled))
-    return _gain(likeness, control, GROUPS.time_gain)
+    found, control = (witnesses.distances(a[w], b[w]) for a, b, w in (ordered, shuffled))
+    return witnesses.gain(found, control, both)
 
 # %% ../../nbs/7_structure/10_search.ipynb #eaef4233
 AUTO = "auto"
@@ -125,6 +124,10 @@ def _count_levels(column: np.ndarray) -> int:
     )
 
 
+def _may_be_key(column: np.ndarray, each: ColumnType) -> bool:
+    return each.kind == "label" or (each.kind == "number" and not np.any(column % 1 > 0))
+
+
 def score_options(
     values: np.ndarray, schema: Schema, group: Any, time: Any, rng: np.random.Generator
 ) -> dict[tuple[int | None, int | None], float]:
@@ -135,7 +138,9 @@ def score_options(
     groups: dict[int | None, float] = {None if group == AUTO else group: 0.0}
     if group == AUTO:
         keys = [
-            i for i, n in enumerate(sizes) if n and i != time and schema.types[i].kind != "time"
+            i
+            for i, n in enumerate(sizes)
+            if n and i != time and _may_be_key(values[:, i], schema.types[i])
         ]
         gains = {i: score_group(values, i, schema, witnesses) for i in keys}
         best = sorted(gains, key=lambda i: -gains[i])[:6]

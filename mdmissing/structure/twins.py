@@ -19,7 +19,7 @@ from ..tables.schema import Rows
 # %% ../../nbs/7_structure/11_twins.ipynb #ea92a617
 @dataclass(frozen=True)
 class TwinRule:
-    chance: float = 1e-3  # The level of each binomial test.
+    chance: float = 1e-3  # The level of each binomial test, or less if a column has very many.
     levels: int = 8  # Fewer units than this cannot be divided among folds.
     keys: int = 30
 
@@ -73,6 +73,8 @@ def companions(missing: np.ndarray) -> np.ndarray:
     counts = both.diagonal()
     c = both / np.maximum(counts, 1)[:, None]
     b = (counts - both + 0.5) / (len(missing) - counts + 1)[:, None]
-    clear = (c > b) & (bdtrc(both - 1, counts.astype(int)[:, None], b) < TWINS.chance)
+    clear, level = c > b, TWINS.chance * min(1, TWINS.keys / len(both))
+    trials = np.broadcast_to(counts.astype(int)[:, None], c.shape)
+    clear[clear] = bdtrc(both[clear] - 1, trials[clear], b[clear]) < level
     np.fill_diagonal(clear, False)
     return np.divide(c - b, (1 - b) * c, out=np.zeros(c.shape), where=clear)
