@@ -240,8 +240,9 @@ def test_newton_finds_scikit_learns_optimum(rng, C, scale):
 
 
 @pytest.mark.parametrize("table", [sparse.csr_array, lambda X: np.tile(X, 40)])
-def test_sparse_and_wide_tables_reach_the_same_optimum(rng, table):
-    X, y = gaussians(rng)
+@pytest.mark.parametrize("n_rows", [30, 150])
+def test_sparse_and_wide_tables_reach_the_same_optimum(rng, table, n_rows):
+    X, y = gaussians(rng, n_rows=n_rows)
     ours = logistic.NewtonLogistic().fit(table(X), y < 3)
     oracle = LogisticRegression(solver="newton-cholesky", tol=1e-11).fit(table(X), y < 3)
     assert_allclose(ours.predict_proba(table(X)), oracle.predict_proba(table(X)), atol=0.01)

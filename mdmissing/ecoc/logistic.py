@@ -70,6 +70,10 @@ def newton_logistic(
     X: np.ndarray, positive: np.ndarray, weights: np.ndarray, C: float
 ) -> tuple[np.ndarray, float, int] | None:
     """Return the slopes, the intercept and the number of steps, or None if round-off wins."""
+    if X.shape[0] < X.shape[1]:
+        basis, rotated = np.linalg.qr(X.T)
+        found = newton_logistic(rotated.T, positive, weights, C)
+        return None if found is None else (basis @ found[0], found[1], found[2])
     with np.errstate(over="ignore", invalid="ignore"):
         centre = X.mean(axis=0)
         A = np.column_stack([X - centre, np.ones(len(X))]) * np.where(positive, 1.0, -1.0)[:, None]
@@ -84,7 +88,7 @@ def solve_logistic(
     X: Any, positive: np.ndarray, weights: np.ndarray, C: float
 ) -> tuple[np.ndarray, float, int]:
     """Return the same for any table, by L-BFGS where Newton's method does not suit."""
-    suits = not sparse.issparse(X) and X.shape[1] <= NEWTON.max_features
+    suits = not sparse.issparse(X) and min(X.shape) <= NEWTON.max_features
     if suits and (solution := newton_logistic(X, positive, weights, C)):
         return solution
     model = LogisticRegression(C=C, max_iter=1000).fit(X, positive, weights)
@@ -94,8 +98,8 @@ def solve_logistic(
 class NewtonLogistic(ClassifierMixin, Estimator):
     """Binary ridge logistic regression, made for many small fits: `ECOCClassifier`'s learner.
 
-    It minimises the same loss as ``LogisticRegression(C=C)``. Dense tables of up to 128 columns
-    are solved by Newton's method, and others by L-BFGS.
+    It minimises the same loss as ``LogisticRegression(C=C)``. Dense tables of up to 128 rows or
+    columns are solved by Newton's method, and others by L-BFGS.
 
     Parameters
     ----------
