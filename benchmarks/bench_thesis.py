@@ -1,14 +1,14 @@
-"""The global, bisection and SNE imputers: error on the suite."""
+"""The thesis' imputers: error on the suite."""
 
 from functools import cache
-from typing import Any
 
 import pandas as pd
-from mdmissing.mixtures.em import fit_gaussian
-from mdmissing.tables.imputer import TableImputer
 from sklearn.impute import KNNImputer
 
 from mdmissing import BisectionImputer, GlobalImputer, LocalImputer, SNEImputer
+from mdmissing.mixtures.em import fit_gaussian
+from mdmissing.tables.imputer import TableImputer
+from mdmissing.tables.models import Solution
 
 from .suite import by_table, geometric_mean, score
 
@@ -19,7 +19,8 @@ FORMS = {
     "global: reconstructed": GlobalImputer("all_pairs"),
     "global: reconstructed, gamma 0.5": GlobalImputer("all_pairs", gamma=0.5),
     "global: sparse, mean start": GlobalImputer(init="mean"),
-    "SNE: reconstructed": SNEImputer("all_pairs"),
+    "SNE: reconstructed": SNEImputer("all_pairs", descent="plain"),
+    "SNE: all pairs, guarded": SNEImputer("all_pairs"),
     "SNE: sparse, no exaggeration": SNEImputer(exaggeration=1),
     "SNE: sparse, mean start": SNEImputer(init="mean"),
 }
@@ -28,11 +29,8 @@ FORMS = {
 class GaussianStart(TableImputer):
     """The start of the three defaults, with nothing done after it."""
 
-    def __init__(self, categorical: Any = None, add_indicator=False, random_state=0, verbose=False):
-        self._keep_common(categorical, None, add_indicator, random_state, None, verbose)
-
-    def _fit_core(self, Z, layout, rng):
-        return fit_gaussian(Z)
+    def _solve(self, Z, layout, rng):
+        return Solution(fit_gaussian(Z))
 
 
 REFERENCES = {"Gaussian start": GaussianStart(), "local": LocalImputer(), "KNN": KNNImputer()}
@@ -68,8 +66,21 @@ def forms() -> pd.DataFrame:
     return table.rename(index={name: f"{name}: default" for name in DEFAULTS})
 
 
+def sweeps() -> pd.DataFrame:
+    counts = {n: LocalImputer(max_iter=n) for n in (1, 2, 3, 10)}
+    errors = by_table(score(counts))
+    ratios = errors.div(errors[2], axis=0)
+    summary = {"geometric mean": geometric_mean(ratios), "best table": ratios.min()}
+    return (
+        pd.DataFrame(summary | {"worst table": ratios.max()})
+        .rename_axis("sweeps")
+        .map("{:.3f}".format)
+    )
+
+
 BENCHMARKS = {
     "thesis-error": errors,
     "thesis-forms": forms,
+    "thesis-sweeps": sweeps,
     "thesis-new-rows": lambda: errors(new_rows=True),
 }

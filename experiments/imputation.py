@@ -38,19 +38,20 @@ def model_problem(n_rows: int, seed: int = 0) -> pd.DataFrame:
 
 
 def contestants(n_jobs: int | None = 1) -> dict[str, Any]:
-    """Return the imputers of the experiments, by name."""
+    """Return the imputers of the experiments, by name. Ours give their fills unsnapped."""
+    ours = {"snap": False, "n_jobs": n_jobs}
     trees = ExtraTreesRegressor(40, n_jobs=n_jobs)
     return {
-        "local, thesis": LocalImputer("synchronous", n_jobs=n_jobs),
-        "global, thesis": GlobalImputer("all_pairs", n_jobs=n_jobs),
-        "bisection, thesis": BisectionImputer(descent="hard", init="mean", n_jobs=n_jobs),
-        "SNE, thesis": SNEImputer("all_pairs", n_jobs=n_jobs),
-        "local, default": LocalImputer(n_jobs=n_jobs),
-        "global, default": GlobalImputer(n_jobs=n_jobs),
-        "bisection, default": BisectionImputer(n_jobs=n_jobs),
-        "SNE, default": SNEImputer(n_jobs=n_jobs),
-        "MixtureImputer": MixtureImputer(n_jobs=n_jobs),
-        "AutoImputer": AutoImputer(n_jobs=n_jobs),
+        "local, thesis": LocalImputer("synchronous", **ours),
+        "global, thesis": GlobalImputer("all_pairs", **ours),
+        "bisection, thesis": BisectionImputer(descent="hard", init="mean", **ours),
+        "SNE, thesis": SNEImputer("all_pairs", descent="plain", **ours),
+        "local, default": LocalImputer(**ours),
+        "global, default": GlobalImputer(**ours),
+        "bisection, default": BisectionImputer(**ours),
+        "SNE, default": SNEImputer(**ours),
+        "MixtureImputer": MixtureImputer(**ours),
+        "AutoImputer": AutoImputer(**ours),
         "mean": SimpleImputer(),
         "KNNImputer": KNNImputer(),
         "IterativeImputer": IterativeImputer(),
