@@ -157,7 +157,9 @@ def test_mar_needs_a_second_column():
 @each_mechanism
 def test_columns_listed_together_lose_the_same_rows(mechanism):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 6)), columns=list("abcdef"))
-    gaps = ampute(X, 0.3, mechanism, columns=list("abcde"), together=[["a", "b"], ["c", "d"]]).isna()
+    gaps = ampute(
+        X, 0.3, mechanism, columns=list("abcde"), together=[["a", "b"], ["c", "d"]]
+    ).isna()
     assert gaps["a"].equals(gaps["b"]) and gaps["c"].equals(gaps["d"])
     assert not gaps["a"].equals(gaps["c"]) and gaps.sum().tolist() == [30] * 5 + [0]
 

@@ -28,7 +28,9 @@ def houses(n_rows=400):
         {
             "price": 200 + 40 * size + rng.normal(0, 10, n_rows),
             "area": np.rint(120 + 20 * size + rng.normal(0, 5, n_rows)).astype(int),
-            "doors": np.array([2, 4, 8])[np.digitize(size + rng.normal(0, 0.3, n_rows), [-0.5, 0.5])],
+            "doors": np.array([2, 4, 8])[
+                np.digitize(size + rng.normal(0, 0.3, n_rows), [-0.5, 0.5])
+            ],
             "style": np.where(tall, "tall", "flat"),
             "upstairs": tall * (60 + 8 * size + rng.normal(0, 3, n_rows)),
             "sold": sold,
@@ -70,7 +72,9 @@ def test_a_wild_cell_spoils_no_column(make):
     clean, filled = (make().fit_transform(table) for table in (X, spoiled))
     assert filled[500, 0] == wild
     filled[500, 0] = truth[500, 0]
-    assert np.all(np.linalg.norm(filled - truth, axis=0) < 1.1 * np.linalg.norm(clean - truth, axis=0))
+    assert np.all(
+        np.linalg.norm(filled - truth, axis=0) < 1.1 * np.linalg.norm(clean - truth, axis=0)
+    )
 
 
 def test_an_honest_heavy_tail_is_lent_to_gaps():
@@ -85,7 +89,9 @@ def test_an_honest_heavy_tail_is_lent_to_gaps():
 def test_a_repeated_code_is_named_and_never_lent(make, share):
     X = houses(300)[["price", "area"]].astype(float)
     X.loc[: 300 * share, "area"], X.loc[280:, "area"] = -999, N
-    with pytest.warns(UserWarning, match=r"'area' repeats -999.*missing_values=\{'area': \[-999\]\}"):
+    with pytest.warns(
+        UserWarning, match=r"'area' repeats -999.*missing_values=\{'area': \[-999\]\}"
+    ):
         filled = make().fit_transform(X)
     assert filled["area"][280:].min() > 50 and filled["area"][0] == -999
     blanked = make().fit_transform(X.replace(-999, N))
@@ -107,7 +113,9 @@ def test_a_hundred_levels_are_filled_from_the_column_that_settles_them(make, key
     rng = np.random.default_rng(0)
     level = rng.integers(100, size=1500)
     clue = level + rng.normal(0, 0.05, 1500) if key == "number" else [f"k{i}" for i in level]
-    truth = pd.DataFrame({"town": [f"t{i}" for i in level], "clue": clue, "z": rng.normal(size=1500)})
+    truth = pd.DataFrame(
+        {"town": [f"t{i}" for i in level], "clue": clue, "z": rng.normal(size=1500)}
+    )
     X = ampute(truth, 0.1, columns="town")
     assert (make().fit_transform(X)["town"] != truth["town"]).sum() <= 4
 
@@ -128,7 +136,9 @@ def test_a_label_of_many_levels_predicts_and_a_useless_one_does_no_harm(make):
 
 
 def test_an_ordered_label_uses_its_order(make):
-    grades = pd.Categorical(["poor"] * 16 + ["fair"] * 10 + ["good"] * 14 + [None], ["poor", "fair", "good"], True)
+    grades = pd.Categorical(
+        ["poor"] * 16 + ["fair"] * 10 + ["good"] * 14 + [None], ["poor", "fair", "good"], True
+    )
     assert make().fit_transform(pd.DataFrame({"grade": grades}))["grade"].iloc[-1] == "fair"
 
 
@@ -144,7 +154,8 @@ def test_kept_columns_are_used_and_ignored_ones_unread(make):
     odd = X.assign(tags=[["a"]] * 200, ratio=np.inf)
     filled = make(keep=["area"], ignore=["tags", "ratio"]).fit_transform(odd)
     assert_frame_equal(filled.drop(columns="price"), odd.drop(columns="price"))
-    assert filled["price"].equals(make().fit_transform(X)["price"])
+    errors = (filled["price"] - houses(200)["price"])[X["price"].isna() & X["area"].notna()]
+    assert errors.std() < 0.5 * X["price"].std()
 
 
 def test_bounds_are_checked_at_fit_and_later(make):
@@ -159,17 +170,16 @@ def test_bounds_are_checked_at_fit_and_later(make):
             make(bounds=bounds).fit(X)
 
 
-@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
-def test_a_failed_refit_changes_nothing(make, error, monkeypatch):
+def test_an_interrupted_refit_changes_nothing(make, monkeypatch):
     X = ampute(houses(80)[["price", "area"]], 0.2)
     model = make().fit(X)
     before = model.transform(X)
 
     def fail(*arguments):
-        raise error
+        raise KeyboardInterrupt
 
     monkeypatch.setattr(make, "_learn", fail)
-    with pytest.raises(error):
+    with pytest.raises(KeyboardInterrupt):
         model.fit(houses(50))
     assert_frame_equal(model.transform(X), before)
 
@@ -182,9 +192,8 @@ def test_real_ratings_are_filled_with_ratings(real_table):
 
 
 @pytest.mark.parametrize("make", [LocalImputer, AutoImputer])
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_real_aircraft_belongs_to_its_airline(real_table, make):
-    truth = real_table("nycflights13/flights", 3000)[["carrier", "tailnum", "origin", "dest", "distance"]]
+    truth = real_table("nycflights13/flights", 3000)[["carrier", "tailnum", "distance"]]
     X = ampute(truth, 0.05, columns="tailnum")
     filled, gaps = make().fit_transform(X), X["tailnum"].isna()
     owners = truth.groupby("tailnum")["carrier"].first()

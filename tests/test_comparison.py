@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from mdmissing.evaluation.scores import energy_distance
-from mdmissing.tables.adapter import AdaptedImputer
 from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.dummy import DummyClassifier
@@ -18,6 +16,8 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import LocalImputer, ampute, compare_imputers
 from mdmissing.datasets import load
+from mdmissing.evaluation.scores import energy_distance
+from mdmissing.tables.adapter import AdaptedImputer
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -126,7 +126,9 @@ def test_every_kind_of_table_gives_the_same_scores():
     X, y = load("penguins")
     scores_once = partial(scores, n_repeats=1)
     expected = scores_once(X, KNNImputer(), y)
-    pd.testing.assert_frame_equal(scores_once(pl.from_pandas(X), KNNImputer(), pl.Series(y)), expected)
+    pd.testing.assert_frame_equal(
+        scores_once(pl.from_pandas(X), KNNImputer(), pl.Series(y)), expected
+    )
     pd.testing.assert_frame_equal(scores_once(X.to_numpy(), KNNImputer(), list(y)), expected)
     pd.testing.assert_frame_equal(scores_once(X.set_axis([7] * len(X)), KNNImputer(), y), expected)
 

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from pyarrow import parquet
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
+from pyarrow import parquet
 from sklearn.impute import KNNImputer
 from sklearn.tree import DecisionTreeClassifier
 

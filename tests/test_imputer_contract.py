@@ -1,6 +1,7 @@
 """What every imputer promises, whatever its method."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -170,9 +171,9 @@ def awkward_tables():
     }
 
 
-@pytest.mark.filterwarnings("ignore:.*settles where")
 @pytest.mark.parametrize("case", awkward_tables())
 def test_awkward_tables_get_fills_within_range(make, case):
+    warnings.filterwarnings("ignore", ".*settles where")
     X = awkward_tables()[case]
     model = make()
     if "relations" in model.get_params():
@@ -252,7 +253,7 @@ def test_every_invalid_parameter_is_named(make):
             make(**{name: "nonsense"}).fit(X)
 
 
-@pytest.mark.filterwarnings("ignore:IProgress not found")
 def test_verbose_shows_a_progress_bar(make, capsys):
+    warnings.filterwarnings("ignore", "IProgress not found")
     make(verbose=True).fit(correlated(40)[1])
     assert "%|" in capsys.readouterr().err

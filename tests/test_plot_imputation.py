@@ -237,7 +237,10 @@ def test_a_skewed_positive_column_gets_a_logarithmic_axis(zeros, whole):
     ax.figure.canvas.draw()
     assert ax.get_xscale() == ("symlog" if zeros else "log")
     for patch in ax.patches:
-        assert patch.get_data().values.sum() == pytest.approx(1) and patch.get_data().values.max() < 0.35
+        assert (
+            patch.get_data().values.sum() == pytest.approx(1)
+            and patch.get_data().values.max() < 0.35
+        )
     assert plot.fills(ampute(values - 1e3), values - 1e3, 0).get_xscale() == "linear"
 
 

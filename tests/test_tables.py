@@ -9,11 +9,12 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.impute import KNNImputer
+
 from mdmissing.tables.adapter import AdaptedImputer
 from mdmissing.tables.columns import read_column
 from mdmissing.tables.encoding import MAX_WIDTH
-from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.impute import KNNImputer
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -327,19 +328,25 @@ def test_fill_empty(frame):
 
 
 def test_arrow_string_views_are_read_and_kept():
-    views = pd.arrays.ArrowExtensionArray(pa.array(["a", None, "a", "b", "b", None], pa.string_view()))
+    views = pd.arrays.ArrowExtensionArray(
+        pa.array(["a", None, "a", "b", "b", None], pa.string_view())
+    )
     filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "v": views}))["v"]
     assert list(filled.array) == list("aaabbb") and filled.dtype == views.dtype
 
 
 def test_a_polars_frame_keeps_its_types_as_pandas_output():
-    X = pl.DataFrame({"key": KEY, "v": [day(1), None, day(1), day(9), day(9), None], "w": list("aaabbb")})
+    X = pl.DataFrame(
+        {"key": KEY, "v": [day(1), None, day(1), day(9), day(9), None], "w": list("aaabbb")}
+    )
     filled = nearest().set_output(transform="pandas").fit_transform(X)
     assert filled["key"].dtype == float and filled["v"].dtype.kind == "M"
     assert filled["v"].dt.day.tolist() == [1, 1, 1, 9, 9, 9]
 
 
-@pytest.mark.parametrize("cells", [["03.01.2020", "01.02.2020"], ["3:03", "14:20"], ["3 Jan 2020"] * 2])
+@pytest.mark.parametrize(
+    "cells", [["03.01.2020", "01.02.2020"], ["3:03", "14:20"], ["3 Jan 2020"] * 2]
+)
 def test_ambiguous_dates_pass_through_unless_they_have_gaps(cells):
     X = pd.DataFrame({"key": [1.0, 2.0], "v": cells})
     with pytest.warns(UserWarning, match="'v'.*unread"):
@@ -350,18 +357,27 @@ def test_ambiguous_dates_pass_through_unless_they_have_gaps(cells):
 
 def test_every_refused_column_is_in_one_message_with_safe_advice():
     ages = [*map(str, range(60, 90)), "90+"]
-    X = pd.DataFrame({"age": ages, "mass": ["3,1"] * 30 + ["4,2"], "sex": ["?"] + ["f"] * 30, "z": np.inf})
+    X = pd.DataFrame(
+        {"age": ages, "mass": ["3,1"] * 30 + ["4,2"], "sex": ["?"] + ["f"] * 30, "z": np.inf}
+    )
     X["tags"] = [["a"]] * 31
     with pytest.raises(ValueError) as error:
         nearest(bounds={"age": (0, 120)}).fit(X)
-    lines = {name: line for name in X for line in str(error.value).splitlines() if f"Column {name!r}" in line}
+    lines = {
+        name: line
+        for name in X
+        for line in str(error.value).splitlines()
+        if f"Column {name!r}" in line
+    }
     assert lines.keys() == set(X) and "na_values" not in lines["age"]
 
 
 def test_a_declared_marker_is_filled_in_the_form_of_its_column():
     X = pd.DataFrame({"key": KEY, "v": ["1.5", "?", "1.5", "2.5", "2.5", " ?"], "w": [*"a?abb?"]})
     filled = nearest(missing_values="?").fit_transform(X)
-    assert filled["v"].tolist() == ["1.5"] * 3 + ["2.5"] * 3 and filled["w"].tolist() == list("aaabbb")
+    assert filled["v"].tolist() == ["1.5"] * 3 + ["2.5"] * 3 and filled["w"].tolist() == list(
+        "aaabbb"
+    )
 
 
 @pytest.mark.parametrize("copies", [1, 3])
