@@ -38,7 +38,7 @@ COPIES = CopyRule()
 
 
 def cell_hashes(cells: np.ndarray, positions: Any) -> np.ndarray:
-    """Return a 64-bit number for each cell, which depends on its value and its column's position."""
+    """Return a 64-bit number for each cell, which depends on its value and its column."""
     hashes = pd.util.hash_array(np.where(np.isnan(cells), np.inf, cells + 0.0).ravel())
     hashes = hashes.reshape(cells.shape) + np.asarray(positions, np.uint64)
     return pd.util.hash_array(hashes.ravel()).reshape(cells.shape)
@@ -54,7 +54,7 @@ def _share_repeated(hashes: np.ndarray) -> float:
 
 
 def _twinned_gaps(X: np.ndarray, hashes: np.ndarray) -> tuple[float, float]:
-    """Return how many gaps have an observed twin, and how many would if they were typical cells."""
+    """Return how many gaps have an observed twin, and how many typical cells would."""
     found = expected = 0.0
     for position, column in enumerate(X.T):
         gaps = np.isnan(column)

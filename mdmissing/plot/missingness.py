@@ -128,8 +128,9 @@ def _log_edges(ax: Axes, values: np.ndarray, n_bins: int, whole: bool) -> np.nda
     if values.min() > 0:
         ax.set_xscale("log")
     else:
-        least = np.quantile(values[values > 0], 0.02)
-        ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(least)), linscale=0.5)
+        least, most = np.floor(np.log10(np.quantile(values[values > 0], [0.02, 1])))
+        ax.set_xscale("symlog", linthresh=10**least, linscale=0.5)
+        ax.set_xticks([0, *10 ** np.arange(least, most + 1, 1 + (most - least) // 5)])
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())
     scale = ax.xaxis.get_transform()
