@@ -195,6 +195,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
 
     The limits are 1,000 classes and 20,000 columns, or 5,000 columns under the learned and
     margin decoders. A search that fits learners needs ``n_classes * n_columns <= 5000``.
+    With five rows of each class, 200 classes fit in seconds and 1,000 in about five minutes.
 
     Examples
     --------

@@ -76,11 +76,11 @@ def fit_decoder(
     scaled = design * np.sqrt(weights * DECODER.curvature / len(start))
     root = np.linalg.cholesky(scaled @ scaled.T + np.diag(ridge))
     inverse = solve_triangular(root, np.eye(len(root)), lower=True)
-    dtype = np.float32 if len(start) * design.size >= DECODER.large else np.float64
+    dtype: type = np.float32 if len(start) * design.size >= DECODER.large else np.float64
     design, ridge, inverse = (part.astype(dtype, copy=False) for part in (design, ridge, inverse))
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        theta = flat.reshape(len(start), -1).astype(dtype) @ inverse
+        theta: np.ndarray = flat.reshape(len(start), -1).astype(dtype) @ inverse
         loss, gradient = decoder_loss(theta, design, y, weights)
         gradient = (gradient + ridge * theta) @ inverse.T
         return loss + (ridge * theta**2).sum(dtype=float) / 2, gradient.ravel().astype(float)
