@@ -64,6 +64,8 @@ PANDAS = [
     ("2021-03-01T08:30:00.250Z", "2021-04-09T17:00:05.000Z", "string[pyarrow]"),
     ("2021-03-01T08:30+02:00", "2021-04-09T17:00+02:00", object),
     ("2020-01", "2021-06", object),
+    ("3/14/2021", "4/9/2021", object),
+    ("14.03.2021 08:05", "09.04.2021 17:00", object),
     ("08:30", "17:45", object),
     ("0 days 00:01:00", "2 days 00:00:00", object),
     ("1.50", "12.25", object),
@@ -435,3 +437,12 @@ def test_a_pandas_frame_keeps_its_types_as_polars_output():
     X = pd.DataFrame({"key": KEY, "v": pd.to_datetime([day(1), None] * 3), "w": list("aaabbb")})
     filled = nearest().set_output(transform="polars").fit_transform(X)
     assert [dtype.base_type() for dtype in filled.dtypes] == [pl.Float64, pl.Datetime, pl.String]
+
+
+def test_later_dates_are_read_in_the_order_that_fit_settled():
+    X = pd.DataFrame({"key": KEY, "v": ["2/11/2020", "2/13/2020", "2/12/2020"] + ["11/2/2020"] * 3})
+    model = nearest().fit(X)
+    later = pd.DataFrame({"key": [N, N], "v": ["2/11/2020", "11/2/2020"]})
+    assert (model.transform(later)["key"] > 1).tolist() == [False, True]
+    with pytest.raises(ValueError, match="'v' held times"):
+        model.transform(later.assign(v="13/2/2020"))

@@ -54,7 +54,7 @@ class Estimator(BaseEstimator):
     """A scikit-learn estimator whose pickle belongs to one version of mdmissing."""
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        state = self.__getstate__() | {"_mdmissing_version": this_version()}
+        state = cast(dict, self.__getstate__()) | {"_mdmissing_version": this_version()}
         return restore, (type(self), this_version()), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -50,7 +50,7 @@ def count_threads(n_jobs: int | None) -> int:
         n_jobs = get_active_backend()[1] or 1
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a non-zero integer, got {n_jobs!r}.")
-    return int(n_jobs) if n_jobs > 0 else max(1, cpu_count() + 1 + int(n_jobs))
+    return int(n_jobs) if int(n_jobs) > 0 else max(1, cpu_count() + 1 + int(n_jobs))
 
 
 def progress(items: Iterable[Item], label: str | None, total: int | None = None) -> Iterable[Item]:

@@ -97,7 +97,7 @@ def as_objects(cells: Sequence[Any]) -> np.ndarray:
 def _as_plain(cells: Cells) -> Cells:
     """Blank out empty text among other objects, and unpack what pandas cannot compute with."""
     if _is_arrow(cells, "string_view", "time32", "time64"):
-        return as_objects(getattr(cells, "array", cells))
+        return as_objects(list(cells.array if isinstance(cells, pd.Series) else cells))
     if _are_objects(cells) and infer_dtype(cells).startswith("mixed"):
         return np.where([isinstance(cell, str) and not cell.strip() for cell in cells], None, cells)
     return cells
@@ -225,7 +225,11 @@ def _without_codes(cells: Cells, codes: Sequence[Hashable]) -> Cells:
 
 
 def read_cells(
-    name: Hashable, cells: Cells, as_labels: bool = False, codes: Sequence[Hashable] = ()
+    name: Hashable,
+    cells: Cells,
+    as_labels: bool = False,
+    codes: Sequence[Hashable] = (),
+    form: TextForm | None = None,
 ) -> Column:
     """Read a bare array in which `codes` mark gaps. With `as_labels`, even numbers are labels."""
     if cells.dtype.kind == "c":
@@ -236,7 +240,7 @@ def read_cells(
     if kind != "label":
         return _read_quantities(name, cells, kind)
     column = _read_labels(name, cells, as_labels or is_categorical(cells))
-    if column.declared or not (parsed := parse_text(column.spellings)):
+    if column.declared or not (parsed := parse_text(column.spellings, form)):
         return column
     meant = _read_quantities(name, cells_of(parsed[0]), kind_of(parsed[0]))
     values = np.append(meant.values, np.nan)[

@@ -71,7 +71,7 @@ def embed_levels(residuals: np.ndarray, levels: np.ndarray, n_levels: int) -> np
     reliabilities = groups.reliability(groups.counts)
     typical = np.sum(reliabilities * groups.counts, axis=0) / np.maximum(groups.counts.sum(0), 1)
     effects = (reliabilities * groups.means)[:, typical > EMBEDDING.reliability]
-    shares = np.bincount(levels[levels >= 0], minlength=n_levels) / max(np.sum(levels >= 0), 1)
+    shares = np.bincount(levels[levels >= 0], minlength=n_levels) / max(int(np.sum(levels >= 0)), 1)
     effects -= shares @ effects
     variances, axes = np.linalg.eigh((effects.T * shares) @ effects)
     chosen = np.flatnonzero(variances > 0.05)[::-1][: EMBEDDING.coordinates]

@@ -97,7 +97,7 @@ def suspicions(table: Table, schema: Schema, columns: list[Column]) -> list[str]
             )
         elif each.name == "unread" and column.kind == "label":
             found.append(
-                f"Column {name!r} holds times as text that is not ISO 8601, and passes through "
+                f"Column {name!r} holds times as text of an unclear form, and passes through "
                 "unread. To use it, convert it with pd.to_datetime; or list it in `ignore`."
             )
     return found
@@ -283,7 +283,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         schema, columns = infer_schema(table, self._declare(table), self._reads_index, self.snap)
         warn(suspicions(table, schema, columns) + gaps_that_stay(schema, columns, self.fill_empty))
         with single_blas_thread():
-            vars(self).update(self._learn(table, schema, columns, rng))
+            self.__dict__.update(self._learn(table, schema, columns, rng))
         self._names = table.names if table.has_names else None
         self._had_gaps = [i for i in range(schema.n_columns) if columns[i].missing.any()]
         return self

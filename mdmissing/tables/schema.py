@@ -103,7 +103,10 @@ def read_columns(
         column = types[i].recognise(name, cells) if types else None
         if column is None and i not in declared.ignored:
             try:
-                column = read_cells(name, cells, i in declared.labels, declared.codes.get(i, ()))
+                form = getattr(types[i], "form", None) if types else None
+                column = read_cells(
+                    name, cells, i in declared.labels, declared.codes.get(i, ()), form
+                )
             except (TypeError, ValueError) as error:
                 faults.append(str(error))
         columns.append(column or _unread(name, table.n_rows))

@@ -85,7 +85,7 @@ def number_advice(texts: list[str]) -> str:
         return (
             f"such as {dressed[0]!r}. If the file has decimal commas or separators, set the "
             "reader's `decimal` or `thousands`; otherwise rewrite its cells as plain numbers, "
-            "with a hyphen in front of the negative ones"
+            "without units and with a hyphen in front of the negative ones"
         )
     if _BOUND.fullmatch(odd[0]):
         return f"because of the bound {odd[0]!r}. Replace it with the number to stand for it"
