@@ -1,8 +1,10 @@
 """Time and memory: the imputers beside their peers, and every estimator at two sizes."""
 
+import pickle
 import subprocess
 import sys
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import KNNImputer
 
 import mdmissing
-from mdmissing import AutoImputer, LocalImputer, MixtureImputer
+from mdmissing import AutoImputer, LocalImputer, MixtureImputer, ampute
 from mdmissing.datasets import make_clusters
 
+from .everyday import read
 from .measure import in_new_process, timed
-from .suite import missforest, peers, suite_table
+from .suite import peers, suite_table
 
 STARTUP = """
 import pandas as pd, importlib.util, pathlib
@@ -34,6 +37,7 @@ def fill(imputer: Any, X: np.ndarray) -> dict[str, float]:
     Z = np.where(gaps, np.nan, truth)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # IterativeImputer hit max_iter.
+        imputer.set_params(**{"snap": False} if "snap" in imputer.get_params() else {})
         imputer.fit_transform(Z[:100, :5])
         filled, seconds = timed(lambda: imputer.fit_transform(Z))
     return {"seconds": seconds, "RMSE": float(np.sqrt(np.mean((filled[gaps] - truth[gaps]) ** 2)))}
@@ -52,16 +56,64 @@ def against_knn() -> pd.DataFrame:
     return race(imputers, suite_table("letter", max_rows=10_000).to_numpy())
 
 
-def against_missforest() -> pd.DataFrame:
+def long_table() -> pd.DataFrame:
     imputers = {"AutoImputer": AutoImputer(), "MixtureImputer": MixtureImputer()}
     imputers |= {"LocalImputer": LocalImputer(), "miceforest": peers()["miceforest"]}
-    X = suite_table("letter", max_rows=20_000).to_numpy()
-    return race(imputers | {"MissForest": missforest()}, X)
+    return race(imputers, suite_table("letter", max_rows=20_000).to_numpy())
 
 
-def wide() -> pd.DataFrame:
-    imputers = {"AutoImputer": AutoImputer(), "IterativeImputer": peers()["IterativeImputer"]}
-    return race(imputers, make_clusters(2000, 300)[0])
+def widest() -> pd.DataFrame:
+    """Fill tables at the limit of width, and a longer one of a few hundred columns."""
+    cases = [(name, 200, 2000) for name in IMPUTER_SIZES] + [("AutoImputer", 2000, 300)]
+    rows = {
+        (name, f"{n:,} x {width:,}"): fill(getattr(mdmissing, name)(), make_clusters(n, width)[0])
+        for name, n, width in cases
+    }
+    return pd.DataFrame(rows).T.rename_axis(["imputer", "table"])
+
+
+def mixed_million() -> dict[str, float]:
+    """Fill a million rows in 50,000 groups, with a third of the columns as labels of three levels."""
+    rng = np.random.default_rng(0)
+    X, group = make_clusters(10**6, 19)[0], rng.integers(50_000, size=10**6)
+    table = {"subject": pd.Categorical(group)}
+    for j, column in enumerate(X.T):
+        column = column + column.std() * rng.normal(size=50_000)[group]
+        column[rng.random(len(column)) < 0.2] = np.nan
+        table[f"x{j}"] = pd.qcut(column, 3, [*"abc"]).as_unordered() if j < 6 else column
+    del X
+    imputer, frame = AutoImputer(), pd.DataFrame(table, copy=False)
+    _, seconds = timed(lambda: imputer.fit_transform(frame))
+    assert imputer.group_ == "subject"
+    return {"seconds": seconds}
+
+
+def million() -> pd.DataFrame:
+    rows = {
+        "20 columns of numbers": in_new_process(run_on_clusters, "AutoImputer", 10**6),
+        "13 of numbers, 6 of labels, 50,000 groups": in_new_process(mixed_million),
+    }
+    return pd.DataFrame({name: figures | {"peak MB": peak} for name, (figures, peak) in rows.items()}).T
+
+
+def many_levels() -> pd.DataFrame:
+    """Set a label of 50 levels against a fourth number, in 3,000 rows."""
+    X, level = make_clusters(3000, 4)
+    numbers = pd.DataFrame(X, columns=[*"abcd"])
+    tables = {"four numbers": numbers, "three and a label": numbers.assign(d=[f"level {k}" for k in level])}
+    seconds = {name: timed(partial(AutoImputer().fit_transform, ampute(table, 0.2)), 2)[1] for name, table in tables.items()}
+    return pd.DataFrame({"seconds": seconds})
+
+
+def serving() -> pd.DataFrame:
+    houses = read("modeldata/ames", 1300)
+    imputer, seconds = timed(partial(AutoImputer().fit, ampute(houses[:1200], 0.1)))
+    with_gaps = ampute(houses[1200:], 0.1)
+    figures = {"Fit, s": seconds, "Pickle, MB": len(pickle.dumps(imputer)) / 1e6}
+    for name, table in {"with gaps": with_gaps, "with none": imputer.transform(with_gaps)}.items():
+        times = [timed(partial(imputer.transform, table[i : i + 1]))[1] for i in range(100)]
+        figures[f"One row {name}, ms"] = 1000 * np.median(times)
+    return pd.DataFrame({"AutoImputer": figures})
 
 
 def startup() -> pd.DataFrame:
@@ -117,9 +169,12 @@ OTHER_SIZES = {name: [5_000, 50_000] for name in ESTIMATORS if name not in IMPUT
 
 BENCHMARKS = {
     "scale-knn": against_knn,
-    "scale-missforest": against_missforest,
-    "scale-wide": wide,
+    "scale-long": long_table,
+    "scale-widest": widest,
+    "scale-million": million,
+    "scale-levels": many_levels,
+    "scale-serving": serving,
     "scale-startup": startup,
-    "scale-imputers": lambda: growth(IMPUTER_SIZES | {"AutoImputer": [10**4, 10**5, 10**6]}),
+    "scale-imputers": lambda: growth(IMPUTER_SIZES),
     "scale-classifiers": lambda: growth(OTHER_SIZES),
 }

@@ -110,8 +110,8 @@ class MiceForest(TableImputer):
         return joint_solution(Z, core.completed, core)
 
 
-def missforest(n_jobs: int | None = -1) -> IterativeImputer:
-    """Return MissForest: four rounds of regression by 40 extra trees."""
+def iterated_trees(n_jobs: int | None = -1) -> IterativeImputer:
+    """Return scikit-learn's likeness of missForest: four rounds of regression by 40 extra trees."""
     trees = ExtraTreesRegressor(40, n_jobs=n_jobs, random_state=0)
     return IterativeImputer(trees, max_iter=4, random_state=0)
 
@@ -122,7 +122,7 @@ def peers(n_jobs: int | None = -1) -> dict[str, Any]:
         "mean": SimpleImputer(),
         "KNNImputer": KNNImputer(),
         "IterativeImputer": IterativeImputer(random_state=0),
-        "MissForest": missforest(n_jobs),
+        "iterated trees": iterated_trees(n_jobs),
         "miceforest": MiceForest(n_jobs=n_jobs),
     }
 

@@ -103,7 +103,7 @@ class AutoImputer(SamplingImputer):
         out (``evidence``) and that do not (``exceptions``), and the gaps that it ``filled`` in
         the training table.
     group_, time_ : column name or None
-        The group and the time that are used. A date index without a name is called "index".
+        The group and the time that are used: those declared, or found to help. A date index without a name is called "index".
 
     Examples
     --------
@@ -192,13 +192,14 @@ class AutoImputer(SamplingImputer):
         outside = find_outside(values, gaps, schema)
         warn([found.warning(schema) for found in outside if found.is_settled])
         notes = {found.column: [found.note(schema)] for found in outside}
+        sources = model.relations.settle(values)[1]
         return {
             "model_": model,
             **self._remember(rows.with_values(values), model.relations, memory),
             "report_": column_report(
-                model.schema, columns, trials, hearings, BUILT_IN | extras, notes
+                model.schema, columns, trials, hearings, BUILT_IN | extras, notes, sources
             ),
-            "relations_": relation_report(model.relations, values, gaps),
+            "relations_": relation_report(model.relations, sources[gaps]),
             "group_": None if group is None else schema.names[group],
             "time_": None if time is None else schema.names[time],
         }
