@@ -86,11 +86,15 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
 
 
+def are_gaps(cells: pd.Series) -> pd.Series:
+    return cells.isna() | cells.map(lambda cell: isinstance(cell, str) and not cell.strip())
+
+
 def judge(truth: pd.DataFrame, damaged: pd.DataFrame, filled: pd.DataFrame, told: str) -> Outcome:
     outcome = Outcome()
     for name, cells in damaged.items():
-        gaps = cells.isna() | cells.map(lambda cell: isinstance(cell, str) and not cell.strip())
-        seen, fills = cells[~gaps], filled[name][gaps].dropna()
+        gaps = are_gaps(cells)
+        seen, fills = cells[~gaps], filled[name][gaps & ~are_gaps(filled[name])]
         if not filled[name][~gaps].equals(seen):
             outcome.faults.append((name, "an observed cell or the dtype changed", None))
         if len(fills) < gaps.sum() and repr(name) not in told:

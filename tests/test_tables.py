@@ -260,6 +260,7 @@ def test_text_that_is_not_labels_is_refused_unless_declared(cells, message):
         ["Nan", "Ann", "Bo"],
         ["A1", "B2", "7"],
         ([str(1000 + i) for i in range(60)] + [f"PC {i}" for i in range(15)]) * 2,
+        ([str(1000 + i) for i in range(60)] + ["c168", "c203"]) * 2,
         ["0", "1", "2", "3+"],
         ["4", "6", "8", "rotary"],
         ["<25", "25-29", "30-35", ">35"],

@@ -279,7 +279,9 @@ class Heaped(Continuous):
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         off = np.clip(self.off.nearest(values), *self.limits)
-        return np.where(np.abs(values - self.heap) <= np.abs(values - off), self.heap, off)
+        round_off = 1e-9 * abs(self.span.scale)  # A formula may miss the heap by a hair.
+        is_on = np.abs(values - self.heap) <= np.abs(values - off) + round_off
+        return np.where(is_on, self.heap, off)
 
     def calibrated(self, estimates: np.ndarray, truth: np.ndarray) -> Self:
         on = truth == self.heap

@@ -21,6 +21,7 @@ _MONEY = r"[$€£¥₽]|USD|EUR|GBP|CHF|JPY|RUB"
 _DRESSED = re.compile(
     rf"([-+−–(~≈'\s]|{_MONEY})*[.,]?\d[\d.,'’_\s]*([eE][-+]?\d+)?([-%)\s]|{_MONEY})*"
 )
+_LETTERED = re.compile(r"[A-Za-z]{1,3}-?\d+")
 _BOUND = re.compile(r"[<>≤≥]=?\s*[-+]?[\d.,]+|[\d.,]+\s*\+")
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,+][^\d\s]{0,7})")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -63,6 +64,7 @@ def holds_numbers(texts: list[str], n_cells: int) -> bool:
     if n_words == 0:
         return not are_digits
     are_codes = are_digits and any(len(text) > 1 and text[0] == "0" for text in numbers)
+    are_codes |= are_digits and sum(bool(_LETTERED.fullmatch(text)) for text in values) > 1
     are_whole = are_digits and not any(re.search(r"[.,]\d", text) for text in values)
     is_scale = len(values) <= SHORT_SCALE and (are_whole or n_cells >= 3 * len(values))
     return not (are_codes or is_scale)
