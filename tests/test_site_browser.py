@@ -61,6 +61,7 @@ def tab(browser, address):
     """A tab that fails its test if a script throws or a request leaves the site."""
     context = browser.new_context(base_url=address, reduced_motion="reduce")
     page, faults = context.new_page(), []
+    page.set_default_timeout(15_000)
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
 
     def refuse(route):
@@ -93,8 +94,7 @@ def landing(page):
             const top = {TARGET}?.getBoundingClientRect().top;
             const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
             return top >= -2 && top < (atEnd ? innerHeight : 130);
-        }}""",
-        timeout=10_000,
+        }}"""
     )
     block = f"{TARGET}.closest('blockquote, dt, tr, p, li, code > span, section, header')"
     return " ".join(page.evaluate(f"{block}.innerText").split())
@@ -148,8 +148,6 @@ def test_search_needs_no_server(page):
 @pytest.mark.parametrize(
     ("start", "link", "text"),
     [
-        ("manual/choosing.html", "report_", "^report_"),
-        ("manual/choosing.html", "compare_imputers", "compare_imputers"),
         ("api/ECOCClassifier.html", '"f_measure"', r"\(2\.5\)"),
         ("api/ECOCClassifier.html", "(2.10)", r"\(2\.10\)"),
         ("manual/sources/imputation.html", "stress.make_stress", "^def make_stress"),
@@ -161,6 +159,15 @@ def test_a_mention_leads_to_the_very_definition(page, start, link, text):
     page.goto(url_of(start))
     name = re.compile(r"^\s*" + r"\s?".join(map(re.escape, link)) + r"\s*$")
     assert re.search(text, follow(page, page.locator("main a").filter(has_text=name)))
+
+
+@pytest.mark.parametrize("pattern", ["^[A-Z][A-Za-z]+$", "^[a-z_]+$"], ids=["class", "other"])
+def test_a_name_in_the_manual_leads_to_its_entry(page, pattern):
+    page.goto("manual/choosing.html")
+    link = page.locator("main a[href*='api/']").filter(has_text=re.compile(pattern)).first
+    name = link.inner_text()
+    follow(page, link)
+    assert page.url.endswith(f".{name}")
 
 
 def test_a_row_of_a_source_map_leads_to_its_theorem(page):

@@ -184,8 +184,8 @@ def unexplained(entry: Entry) -> Iterator[str]:
             yield name
             continue
         choices = re.findall(r'"(\w+)"', described[name].kind.partition("default")[0])
-        words = re.findall(r"\w+", described[name].description)
-        yield from (f'{name}="{choice}"' for choice in choices if choice not in words)
+        words = re.findall(r"\w+", described[name].description.lower())
+        yield from (f'{name}="{choice}"' for choice in choices if choice.lower() not in words)
 
 
 def unexplained_options() -> Iterator[str]:

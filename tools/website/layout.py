@@ -47,6 +47,8 @@ def make_room_for_tables(document: Document) -> None:
         if max(len(row) for row in table.iter("tr")) >= MANY_COLUMNS:
             table.classes.add("many-columns")
             document.tree.body.classes.add("wide")
+            for heading in table.cssselect("thead th"):
+                replace_matches(heading, WORD_JOINT, lambda _: E.wbr())
 
 
 def let_long_names_break(document: Document) -> None:

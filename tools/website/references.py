@@ -123,6 +123,7 @@ class References:
             return None
         parameter, value = found[1] or text_of(terms[0]), found[2]
         key = f"option-{parameter}-{value}"
+        users = document.main.xpath(".//dd[.//code = $text]", text=f'"{value}"')
         for home in self.linked(document, homes[0]):
             chapter = self.chapter(home)
             mapped = self.mapped.get(key, "")
@@ -130,8 +131,10 @@ class References:
                 mapped if self.by_url.get(mapped.partition("#")[0]) in chapter else None,
                 *(page.find(key) for page in [home, *chapter]),
                 home.find(f"option-{value}"),
-                self.names.definition(value, chapter) if "_" in value else None,
             ]
+            if len(users) == 1:  # No other parameter has this choice, so its bare name will do.
+                places.append(self.names.definition(value, chapter))
+                places += [page.find(f"option-{value}") for page in chapter]
             return next(filter(None, places), None)
         return None
 
@@ -142,7 +145,9 @@ class References:
             return self.names.file(text_of(code))
         name, rest = found[1], found[2] or ""
         if full := self.names.public(name):
-            return self.names.reference[full]
+            # `label_weights` may be a method of the class in hand, as well as a plot.
+            method = self.names.member(name, owners, anywhere=False) if "_" in name else None
+            return method or self.names.reference[full]
         block = block_of(code)
         row = self.linked(document, block) if block.tag == "tr" else []
         is_distinctive = bool(DISTINCTIVE.search(name))
@@ -150,7 +155,10 @@ class References:
         if not rest.startswith("="):
             places += [self.names.definition(name, row), self.names.module(name, row)]
         if not document.page.is_notebook and len(name) > 1:
-            places.append(self.names.member(name, owners, is_distinctive or bool(rest)))
+            is_shared = len(self.names.members.get(name, {})) > 1
+            places.append(
+                self.names.member(name, owners, is_distinctive or is_shared or bool(rest))
+            )
         if is_distinctive and not rest.startswith("=") and name not in self.names.members:
             places += [self.names.definition(name), self.names.module(name)]
         return next(filter(None, places), None)
