@@ -1,87 +1,207 @@
-"""Multiple imputation: how often intervals cover the truth, and how like data a draw is."""
+"""Multiple imputation beside R's mice: bias, coverage, width, possible values and time."""
+
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from mdmissing.evaluation.scores import energy_distance
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer
 from sklearn.utils.parallel import Parallel, delayed
 
-from mdmissing import AutoImputer, MixtureImputer, ampute, pool
+from mdmissing import MixtureImputer
+from mdmissing.inference.draws import find_structure
+from mdmissing.inference.plan import binding_rules, count_breaches
+from mdmissing.inference.pooling import intervals
+from mdmissing.structure.relations import Relations
+from mdmissing.structure.search import AUTO
+from mdmissing.tables.frames import open_table
 
-from .suite import SEEDS, SUITE, geometric_mean, suite_table
+from . import everyday
+from .designs import DESIGNS, Design
+from .measure import in_new_process, run_r, timed
 
-N_ROWS, N_SIMULATIONS, N_IMPUTATIONS = 300, 500, 20
-COVARIANCE = np.array([[1, 0.6, 0.3], [0.6, 1, 0.4], [0.3, 0.4, 1]])
-POPULATIONS = {  # The clusters' centres, and the scale of the noise about them.
-    "Gaussian": (np.zeros((1, 3)), 1.0),
-    "clustered": (np.array([[-2.0, -1, 0], [0, 2, 1], [2, 0, -1]]), 0.7),
-}
-
-
-def analyse(X: np.ndarray) -> tuple[list[float], list[float]]:
-    """Estimate the mean of column 1 and its slope on column 0, with robust variances."""
-    x, y, n = X[:, 0] - X[:, 0].mean(), X[:, 1], len(X)
-    slope = x @ y / (x @ x)
-    scores = x * (y - y.mean() - slope * x)
-    return [y.mean(), slope], [y.var(ddof=1) / n, scores @ scores / (x @ x) ** 2 * n / (n - 2)]
+SEEDS, MICE_SEEDS = range(500), range(100)
+TIMED = ("survival/pbc", *everyday.EVERYDAY[:3], "ISLR/Credit")
 
 
-def simulate(population: str, seed: int) -> list[dict]:
-    centres, scale = POPULATIONS[population]
-    total = np.cov(centres.T, bias=True) + scale**2 * COVARIANCE
-    truth = np.array([centres[:, 1].mean(), total[0, 1] / total[0, 0]])
-    rng = np.random.default_rng(seed)
-    noise = rng.multivariate_normal(np.zeros(3), COVARIANCE, N_ROWS)
-    full = centres[rng.integers(len(centres), size=N_ROWS)] + scale * noise
-    X = ampute(full, 0.35, "mar", columns=[1], given=[0], random_state=rng)
-    ours = MixtureImputer(n_jobs=1, random_state=seed).fit(X)
-    # With one incomplete column, a single round of IterativeImputer is its whole chain.
-    theirs = IterativeImputer(sample_posterior=True, max_iter=1)
-    seeds = rng.integers(2**31, size=N_IMPUTATIONS)
-    methods = {
-        "no gaps": [full, full],
-        "one best fill": [ours.transform(X)] * 2,
-        "IterativeImputer": [theirs.set_params(random_state=s).fit_transform(X) for s in seeds],
-        "sample": ours.sample(X, N_IMPUTATIONS),
-    }
-    rows = []
-    for method, tables in methods.items():
-        estimates, variances = np.array([analyse(table) for table in tables]).transpose(1, 0, 2)
-        pooled = pool(estimates, variances, df_complete=N_ROWS - 2)
-        covered = ((pooled["lower"] < truth) & (truth < pooled["upper"])).to_numpy()
-        width = (pooled["upper"] - pooled["lower"]).to_numpy()
-        figures = {"mean covered, %": 100.0 * covered[0], "slope covered, %": 100.0 * covered[1]}
-        figures |= {"width, mean": width[0], "width, slope": width[1]}
-        rows.append({"data": population, "method": method, **figures})
-    return rows
+def quick_imputer(seed: int = 0) -> MixtureImputer:
+    """The settings for fills do not affect the draws, so take the cheapest."""
+    return MixtureImputer(1, family="gaussian", max_iter=1, snap=False, n_jobs=1, random_state=seed)
+
+
+def run_mice(tables: list[pd.DataFrame], n_tables: int, *options: str) -> tuple[list, np.ndarray]:
+    """Return mice's completions of each table, and the processor seconds that they took."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for number, table in enumerate(tables):
+            table.to_csv(folder / f"{number}.csv", index=False)
+        run_r("mice.R", folder, n_tables, *options)
+        longs = [pd.read_csv(folder / f"{number}.long.csv") for number in range(len(tables))]
+        seconds = np.loadtxt(folder / "seconds.txt", ndmin=1)
+    return [[part for _, part in long.groupby(".imp")] for long in longs], seconds
+
+
+def pooled(design: Design, tables: list[pd.DataFrame], /, **labels: object) -> pd.DataFrame:
+    estimates, variances = np.array([design.analyse(table) for table in tables]).transpose(1, 0, 2)
+    if len(tables) == 1:
+        estimates, variances = estimates.repeat(2, axis=0), variances.repeat(2, axis=0)
+    result = intervals(estimates, variances, design.df, 0.95)
+    return pd.DataFrame({**labels, "term": design.terms, **result})
+
+
+def simulate(name: str, seed: int) -> pd.DataFrame:
+    design = DESIGNS[name]
+    full, damaged = design.simulate(seed)
+    tables = quick_imputer(seed).fit(damaged).sample(damaged, design.n_tables)
+    labels = {"design": name, "seed": seed, "group": tables.group, "sweeps": tables.n_sweeps}
+    ours = pooled(design, tables, method="sample", **labels)
+    return pd.concat([ours, pooled(design, [full], method="no gaps", **labels)])
+
+
+def simulate_mice(name: str, seeds: range) -> pd.DataFrame:
+    design = DESIGNS[name]
+    samples = [design.simulate(seed)[1] for seed in seeds]
+    used = [*samples[0].columns]
+    completions, _ = run_mice(samples, design.n_tables, *design.mice)
+    return pd.concat(
+        pooled(design, [table[used] for table in tables], method="mice", design=name, seed=seed)
+        for seed, tables in zip(seeds, completions, strict=True)
+    )
+
+
+def summarise(runs: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each estimate. Widths are compared on the sets that both methods saw."""
+    rows = {}
+    for name, part in runs.groupby("design", sort=False):
+        design = DESIGNS[name]
+        for term, truth in zip(design.terms, np.ravel(design.truth()), strict=True):
+            own = part[part["term"] == term].pivot(
+                index="seed", columns="method", values=["estimate", "lower", "upper"]
+            )
+            bias = (own["estimate"].mean() - truth) / own["estimate"].std()
+            widths = own["upper"] - own["lower"]
+            covered = 100 * ((own["lower"] < truth) & (truth < own["upper"])).sum() / widths.count()
+            shared = widths.dropna().mean()
+            rows[name, term] = {
+                "truth": truth,
+                "bias": f"{bias['sample']:.2f}",
+                "covered, %": f"{covered['sample']:.1f}",
+                "no gaps: covered, %": f"{covered['no gaps']:.1f}",
+                "mice: bias": f"{bias['mice']:.2f}",
+                "mice: covered, %": f"{covered['mice']:.0f}",
+                "width over mice's": f"{shared['sample'] / shared['mice']:.2f}",
+            }
+    return pd.DataFrame(rows).T.rename_axis(["design", "estimate"])
 
 
 def coverage() -> pd.DataFrame:
-    tasks = [delayed(simulate)(p, seed) for p in POPULATIONS for seed in range(N_SIMULATIONS)]
-    rows = [row for result in Parallel(n_jobs=-1)(tasks) for row in result]
-    return pd.DataFrame(rows).groupby(["data", "method"], sort=False).mean()
+    theirs = [simulate_mice(name, MICE_SEEDS) for name in DESIGNS]
+    ours = Parallel(n_jobs=-1)(delayed(simulate)(name, seed) for name in DESIGNS for seed in SEEDS)
+    return summarise(pd.concat([*ours, *theirs]))
 
 
-def distances() -> pd.DataFrame:
-    rows = []
-    for name in SUITE:
-        for seed in SEEDS:
-            X = suite_table(name, seed).to_numpy()
-            X = X[:, X.std(axis=0) > 0]
-            truth = (X - X.mean(axis=0)) / X.std(axis=0)
-            Z = ampute(truth, 0.2, random_state=seed)
-            ours = AutoImputer().fit(Z)
-            theirs = IterativeImputer(sample_posterior=True, random_state=seed)
-            tables = {
-                "sample": ours.sample(Z, 1, random_state=seed)[0],
-                "IterativeImputer": theirs.fit_transform(Z),
-                "one best fill": ours.transform(Z),
-            }
-            rows.append({"table": name} | {k: energy_distance(truth, v) for k, v in tables.items()})
-    table = 1000 * pd.DataFrame(rows).groupby("table", sort=False).mean()
-    table.loc["geometric mean"], table.loc["mean"] = geometric_mean(table), table.mean()
-    return table
+def impossible_cells(damaged: pd.DataFrame, table: pd.DataFrame) -> int:
+    """Count draws that are unlike every observed cell in sign, wholeness or level.
+
+    A column with some gaps left counts them too. Names and identifiers keep all theirs.
+    """
+    count = 0
+    for name in table.columns[table.isna().sum() < damaged.isna().sum()]:
+        seen, drawn = damaged[name].dropna(), table[name][damaged[name].isna()]
+        bad = drawn.isna()
+        if name not in everyday.numbers_of(damaged) or seen.nunique() <= min(12, len(seen) / 3):
+            bad |= ~drawn.isin(seen)
+        else:
+            bad |= ((drawn < 0) & (seen.min() >= 0)) | ((drawn > 0) & (seen.max() <= 0))
+            bad |= (drawn % 1 != 0) & (seen % 1 == 0).all()
+        count += bad.sum()
+    return int(count)
 
 
-BENCHMARKS = {"draws-coverage": coverage, "draws-distance": distances}
+def broken_relations(relations: Relations, damaged: pd.DataFrame, table: pd.DataFrame) -> int:
+    """Count the rows that break a relation of which their observed cells leave a member open."""
+    schema = relations.schema
+    before, after = (schema.values(schema.read(open_table(X))) for X in (damaged, table))
+    is_open = np.isnan(relations.settle(before)[0])
+    return int(np.count_nonzero(count_breaches(after, is_open, binding_rules(relations))))
+
+
+def check_table(name: str, n_tables: int = 5) -> dict:
+    damaged = everyday.hide(everyday.read(name))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        imputer = quick_imputer().set_params(categorical=everyday.ambiguous(damaged)).fit(damaged)
+        tables = imputer.sample(damaged, n_tables)
+    relations = find_structure(imputer._memory, imputer.model_.schema, AUTO, AUTO)[1]
+    return {
+        "tables": 1,
+        "drawn cells": n_tables * int(tables.summary()["gaps"].sum()),
+        "impossible": sum(impossible_cells(damaged, table) for table in tables),
+        "relations": len(binding_rules(relations)),
+        "rows with a breach": sum(broken_relations(relations, damaged, table) for table in tables),
+        "tables that mixed": int(tables.summary()["mixed"].all()),
+        "in six sweeps": int(tables.n_sweeps <= 6),
+    }
+
+
+def possible() -> pd.DataFrame:
+    return pd.DataFrame(map(check_table, everyday.EVERYDAY)).sum().to_frame("count")
+
+
+def time_table(name: str) -> dict:
+    table = everyday.read(name)
+    table = table.drop(columns=everyday.names_of(table))
+    damaged = table.drop(columns="id") if name == "survival/pbc" else everyday.hide(table)
+
+    def seconds(function: Callable) -> tuple[Any, float]:
+        started = time.process_time()
+        return function(), time.process_time() - started
+
+    MixtureImputer(n_jobs=1).fit(damaged).sample(damaged, 1, n_sweeps=1)  # Load the kernels.
+    imputer, fitting = seconds(lambda: MixtureImputer(n_jobs=1).fit(damaged))
+    tables, drawing = seconds(lambda: imputer.sample(damaged, 20))
+    theirs = run_mice([damaged[:60], damaged], 20)[1][1]
+    return {
+        "shape": "{} × {}".format(*damaged.shape),
+        "group": tables.group,
+        "sweeps": tables.n_sweeps,
+        "fit, s": fitting,
+        "sample, s": drawing,
+        "mice, s": theirs,
+        "both over mice": (fitting + drawing) / theirs,
+    }
+
+
+def speed() -> pd.DataFrame:
+    return pd.DataFrame([time_table(name) for name in TIMED], pd.Index(TIMED, name="table"))
+
+
+def draw_large(n_rows: int) -> dict:
+    """Draw five tables of 14 numbers, a third of them skewed, 4 yes/no columns and 2 labels."""
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(n_rows, 4)) @ rng.normal(size=(4, 20)) / 2 + rng.normal(
+        size=(n_rows, 20)
+    )
+    columns = [*scores.T[:9], *np.exp(scores.T[9:14] / 2), *1.0 * (scores.T[14:18] > 0.5)]
+    columns += [np.array([*"abcd"])[np.digitize(x, [-1, 0, 1])] for x in scores.T[18:]]
+    table = pd.DataFrame(dict(enumerate(columns))).mask(rng.random(scores.shape) < 0.1)
+    imputer, fitting = timed(lambda: MixtureImputer().fit(table))
+    tables, drawing = timed(lambda: imputer.sample(table, 5))
+    return {"sweeps": tables.n_sweeps, "fit, s": fitting, "sample, s": drawing}
+
+
+def large() -> pd.DataFrame:
+    figures, peak = in_new_process(draw_large, 100_000)
+    return pd.DataFrame(
+        [figures | {"peak memory, MB": peak}], pd.Index(["100,000 × 20"], name="table")
+    )
+
+
+BENCHMARKS = {
+    "draws-coverage": coverage,
+    "draws-possible": possible,
+    "draws-speed": speed,
+    "draws-large": large,
+}

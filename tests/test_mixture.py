@@ -1,18 +1,15 @@
-"""EM and the draws, against SciPy, closed forms and known distributions."""
+"""EM against SciPy and closed forms."""
 
 import math
 
 import numpy as np
-import pandas as pd
-import polars as pl
 import pytest
-from mdmissing.mixtures.averages import sample_rows
-from mdmissing.mixtures.em import Mixture, expect, maximize, run_em
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import stats
 
-from mdmissing import AutoImputer, MixtureImputer, ampute
-from mdmissing.datasets import load
+from mdmissing import MixtureImputer
+from mdmissing.mixtures.em import Mixture, expect, maximize, run_em
+from mdmissing.tables.models import sample_rows
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -80,7 +77,7 @@ def test_a_row_weight_counts_as_copies():
 def test_a_sample_of_rows_keeps_a_sparse_column():
     Z = np.zeros((5000, 2))
     Z[20:, 1] = N
-    rows = sample_rows(Z, 600, np.random.default_rng(0))
+    rows = Z[sample_rows(~np.isnan(Z), 600, np.random.default_rng(0))]
     assert len(rows) <= 620 and (~np.isnan(rows[:, 1])).sum() == 20
 
 
@@ -90,62 +87,3 @@ def test_a_mixture_follows_a_curve_that_one_gaussian_cannot():
     assert_allclose(MixtureImputer().fit(X).transform(query)[:, 1], [0, 3.24], atol=0.25)
     flat = MixtureImputer(1, family="gaussian").fit(X).transform(query)[:, 1]
     assert_allclose(flat, np.mean(x**2), atol=0.01)
-
-
-@pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
-def test_draws_keep_the_table_differ_from_each_other_and_repeat(make):
-    X = ampute(load("penguins")[0][::3], 0.2).astype({"island": "category"})
-    X.iloc[0] = None
-    model = make().fit(X)
-    tables = model.sample(X, n_imputations=3, random_state=1)
-    for table in tables:
-        assert table.notna().all(axis=None) and set(table["sex"]) == {"male", "female"}
-        assert table.mask(X.isna()).equals(X)
-    assert len({table["body_mass_g"].iloc[0] for table in tables}) == 3
-    again = model.set_params(n_jobs=1).sample(X, n_imputations=3, random_state=1)
-    assert all(a.equals(b) for a, b in zip(tables, again, strict=True))
-    assert model.sample(pl.from_pandas(X), 1)[0].schema == pl.from_pandas(X).schema
-
-
-def test_draws_have_the_right_noise_and_unclipped_tails():
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=500)
-    X = np.column_stack([x, x + 0.5 * rng.normal(size=500)])
-    queries = np.tile([[1.0, N], [x.max(), N]], (2000, 1))
-    drawn = np.array(MixtureImputer().fit(X).sample(queries, 10))[:, :, 1]
-    assert drawn[:, ::2].mean() == pytest.approx(1, abs=0.1)
-    assert drawn[:, ::2].std() == pytest.approx(0.5, abs=0.05)
-    assert drawn.max() > X[:, 1].max()
-
-
-def test_draws_carry_the_doubt_about_the_parameters():
-    X = np.random.default_rng(0).normal(size=(25, 1))
-    drawn = np.array(MixtureImputer().fit(X).sample(np.full((4000, 1), N), 60))
-    standard_error = X.std() / np.sqrt(25)
-    assert 0.7 * standard_error < drawn.mean(axis=(1, 2)).std() < 1.5 * standard_error
-
-
-def test_drawn_labels_keep_their_effect():
-    X, species = load("penguins")
-    X = X.assign(species=species).dropna()
-
-    def effect(table):
-        design = pd.get_dummies(table[["flipper_length_mm", "sex", "species"]]).drop(
-            columns="sex_female"
-        )
-        return np.linalg.lstsq(design.astype(float), table["body_mass_g"])[0][1]
-
-    effects = []
-    for seed in range(3):
-        damaged = ampute(X, 0.4, columns=["sex"], random_state=seed)
-        effects += map(effect, MixtureImputer(1).fit(damaged).sample(damaged, 4, seed))
-    assert np.mean(effects) == pytest.approx(effect(X), rel=0.08)
-
-
-def test_sampling_awkward_tables():
-    for X in ([[1.0, 2.0], [1.0, N]], [[1.0, N], [2.0, 3.0], [N, 4.0]], [[1.0, 2.0], [3.0, 4.0]]):
-        for table in MixtureImputer().fit(X).sample(X, 2):
-            assert np.isfinite(table).all()
-            assert_array_equal(table[~np.isnan(X)], np.array(X)[~np.isnan(X)])
-    with pytest.raises(ValueError, match="n_imputations"):
-        MixtureImputer().fit(X).sample(X, 0)

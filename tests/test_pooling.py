@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from scipy import stats
 
-from mdmissing import pool
+from mdmissing import pool, pool_test
 
 
 def test_a_case_worked_by_hand():
@@ -20,7 +22,8 @@ def test_a_case_worked_by_hand():
         "df": 32,
         "missing_information": 41 / 140,
     }
-    assert row.drop("p_value").to_dict() == pytest.approx(expected, abs=2e-4)
+    assert row.drop(["p_value", "mc_error"]).to_dict() == pytest.approx(expected, abs=2e-4)
+    assert row["mc_error"] == pytest.approx(np.sqrt(1 / 3))
 
 
 def test_the_small_sample_correction_by_hand():
@@ -102,3 +105,73 @@ def test_invalid_input_is_refused_by_name(arguments, message):
 def test_confidence_is_a_share():
     with pytest.raises(ValueError, match="confidence"):
         pool([1, 2], [1, 1], confidence=95)
+
+
+def completed(n=40, m=5):
+    """Return tables without random numbers, so that R can make the same."""
+    i = np.arange(1, n + 1)
+    base = pd.DataFrame({"x": np.sin(i), "g": i % 3, "y": np.cos(2.0 * i) + (i % 3) / 3})
+    base = base.assign(event=1 * (i % 4 > 0), site=i // 5)
+    return [base.assign(y=base["y"] + (i % 2) * np.sin(i * (k + 1.5))) for k in range(1, m + 1)]
+
+
+MODELS = {
+    "linear": (lambda t: smf.ols("y ~ x + C(g)", t).fit(), 36),
+    "clustered": (lambda t: smf.ols("y ~ x", t).fit("pinv", "cluster", {"groups": t["site"]}), 8),
+    "glm": (lambda t: smf.glm("event ~ y", t, family=sm.families.Binomial()).fit(), 38),
+    "cox": (lambda t: smf.phreg("np.exp(y) ~ x + g", t, status=t["event"].to_numpy()).fit(), 28),
+    "mixed": (lambda t: smf.mixedlm("I(y + site) ~ x", t, groups=t["site"]).fit(), 38),
+    "multinomial": (lambda t: smf.mnlogit("g ~ y", t).fit(disp=False), 36),
+    "arrays": (lambda t: sm.MNLogit(t["g"].to_numpy(), t[["x", "y"]].to_numpy()).fit(disp=0), 36),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_fitted_models_are_read_like_their_own_numbers(name):
+    analysis, df = MODELS[name]
+    fits = [analysis(table) for table in completed(m=3)]
+    size = 2 if name == "mixed" else None
+    Q, errors = ([np.ravel(getattr(f, a), "F")[:size] for f in fits] for a in ("params", "bse"))
+    result = pool(fits)
+    assert np.allclose(result, pool(Q, np.square(errors), df))
+    assert np.allclose(np.diag(pd.DataFrame(result.attrs["covariance"])), result["std_error"] ** 2)
+    assert name != "cox" or result.index.tolist() == ["x", "g"]
+    ratios, ends = pool(fits, exponentiate=True), ["estimate", "lower", "upper"]
+    assert np.allclose(ratios[ends], np.exp(result[ends]))
+    assert np.array_equal(ratios.drop(columns=ends), result.drop(columns=ends))
+
+
+def test_the_joint_test_and_the_pooled_table_agree_with_mice():
+    # From mice 3.19.0: D1(fits of y ~ x + factor(g), fits of y ~ x), and pool(fits).
+    fits = [smf.ols("y ~ x + C(g)", table).fit() for table in completed()]
+    for terms in ("g", "C(g)", ["C(g)[T.1]", "C(g)[T.2]"]):
+        assert pool_test(fits, terms).tolist() == pytest.approx(
+            [4.8067211069, 2, 33.209763207, 0.014675695049, 0.036988655433], rel=1e-9
+        )
+    assert pool_test(fits, "g", np.inf)["df2"] == pytest.approx(1814.7556375, rel=1e-9)
+    assert pool(fits).loc["x", ["std_error", "df"]].tolist() == pytest.approx(
+        [0.18561789978, 33.210495781], rel=1e-9
+    )
+
+
+def test_the_joint_test_without_gaps_is_the_ordinary_one():
+    fit = smf.ols("y ~ x * C(g)", completed()[0]).fit()
+    result = pool_test([fit] * 2, "x:g")
+    assert result["statistic"] == pytest.approx(fit.f_test(np.eye(6)[-2:]).fvalue)
+    assert result["df1"] == 2 and 30 < result["df2"] < 34
+    assert pool_test([MODELS["multinomial"][0](table) for table in completed()], "y")["df1"] == 2
+
+
+def test_fits_that_answer_different_questions_are_refused():
+    table = completed()[0]
+    fit = smf.ols("y ~ x + g", table).fit()
+    assert np.allclose(pool([fit, smf.ols("y ~ g + x", table).fit()]), pool([fit, fit]))
+    for other, message in [
+        (smf.ols("y ~ x", table).fit(), r"differ in the terms \['g'\]"),
+        (smf.ols("y ~ x + g", table[1:]).fit(), "used 39 rows"),
+        (smf.ols("y ~ x + g", table), "not a fitted model"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            pool([fit, other])
+    with pytest.raises(ValueError, match="terms lists 'z'"):
+        pool_test([fit, fit], ["x", "z"])

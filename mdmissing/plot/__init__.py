@@ -5,11 +5,13 @@ from .missingness import fills, gaps
 from .results import comparison, report
 from .style import COLORS, STYLE
 from .surfaces import decision_surface
+from .traces import chains
 from .votes import label_weights
 
 __all__ = [
     "COLORS",
     "STYLE",
+    "chains",
     "code_matrix",
     "comparison",
     "confusion_graph",
