@@ -54,6 +54,18 @@ def test_whole_numbers_add_up_in_rows_that_lack_several(seed):
     assert not (filled % 1).any(axis=None) and (filled >= 0).all(axis=None)
 
 
+def test_a_square_agrees_with_its_root_when_both_are_missing():
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame({"age": rng.integers(18, 80, 500), "z": rng.normal(size=500)})
+    filled = AutoImputer().fit_transform(ampute(truth.eval("square = age**2"), 0.3).astype(float))
+    assert (filled["square"] == filled["age"] ** 2).all()
+
+
+def test_a_key_that_binds_no_guess_is_still_whole(real_table):
+    X = ampute(real_table("wooldridge/gpa3").filter(regex="sat|hs|female|term"), 0.1).astype(float)
+    assert not (AutoImputer().fit_transform(X)["sat"] % 1).any()
+
+
 def test_dummies_and_their_label_agree():
     rng = np.random.default_rng(0)
     truth = pd.DataFrame({"grade": rng.choice([*"abcd"], 600), "z": rng.normal(size=600)})

@@ -23,7 +23,7 @@ from ..structure.panel import History, make_tracks
 from ..structure.relations import Relations, reconcile
 from ..tables.encoding import Encoder
 from ..tables.models import chunks, sample_rows
-from ..tables.numbers import Heaped
+from ..tables.numbers import Continuous, FewValues, Heaped
 from ..tables.schema import Rows, Schema
 
 # %% ../../nbs/6_auto/11_model.ipynb #1b3b00c6
@@ -117,13 +117,15 @@ class AutoModel:
     def _reconciled(
         self, estimates: np.ndarray, fills: np.ndarray, spread: np.ndarray
     ) -> np.ndarray:
-        """Reconcile from the expected values, except that a heap's decision should stand."""
-        members = sorted({i for rule in self.relations.rules for i in rule.members})
+        """Reconcile from the fills, or for few values from their mean. A heap's decision should stand."""
+        members = sorted({i for rule in self.relations.binding for i in rule.members})
         rows = np.flatnonzero(spread[:, members].any(axis=1))
         guesses, spread = estimates[rows], spread[rows]
         for i in members:
-            if isinstance(column := self.schema.types[i], Heaped):
+            column = self.schema.types[i]
+            if isinstance(column, Continuous) and not isinstance(column, FewValues):
                 guesses[:, i] = fills[rows, i]
+            if isinstance(column, Heaped):
                 spread[fills[rows, i] == column.heap, i] /= 100
         result = fills.copy()
         if len(rows):

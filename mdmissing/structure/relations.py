@@ -6,6 +6,7 @@
 __all__ = ['SWEEPS', 'Relations', 'find_relations', 'agreeing_keys', 'reconcile']
 
 # %% ../../nbs/7_structure/07_relations.ipynb #64a02924
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -31,6 +32,11 @@ class Relations:
 
     def refit(self, values: np.ndarray) -> Self:
         return replace(self, rules=[rule.refit(values) for rule in self.rules])
+
+    @property
+    def binding(self) -> list[Rule]:
+        """The rules that guessed cells must obey too."""
+        return [rule for rule in self.rules if rule.binds_guesses(self.schema.snaps)]
 
     def directions(self) -> list[tuple[int, int]]:
         """Return each rule's number with each column that it may solve for."""
@@ -73,10 +79,16 @@ def find_relations(
     if search:
         declared = [set(rule.members) for rule in rules]
         formulas = find_formulas(values, schema.types, rng)
-        rules += [rule for rule in formulas if set(rule.members) not in declared]
-        equations = [set(rule.members) for rule in rules]
+        formulas = [rule for rule in formulas if set(rule.members) not in declared]
+        equations = declared + [set(rule.members) for rule in formulas]
         lookups = find_lookups(values, schema.types, rng)
-        rules += [rule for rule in lookups if rule.closed or set(rule.members) not in equations]
+        # An exact lookup goes first, since it gives an observed value to the last digit.
+        rules += [rule for rule in lookups if rule.closed and not rule.exceptions]
+        rules += formulas
+        rules += [rule for rule in lookups if rule.closed and rule.exceptions]
+        rules += [
+            rule for rule in lookups if not rule.closed and set(rule.members) not in equations
+        ]
         orders = find_orders(values, schema.types, rng)
         rules += [rule for rule in orders if set(rule.members) not in equations]
     return Relations(rules, schema)
@@ -153,14 +165,16 @@ def reconcile(
     directions = [
         d for d in relations.directions() if relations.rules[d[0]].binds_guesses(schema.snaps)
     ]
-    rules = [rule for rule in relations.rules if rule.binds_guesses(schema.snaps)]
+    rules = relations.binding
     _nudge(rules, values, spread, schema, SWEEPS)
 
     lookups = [rule for rule in rules if isinstance(rule, Lookup)]
 
-    def rank(i: int) -> tuple[bool, float]:
-        is_discrete = schema.types[i].kind == "label" or isinstance(schema.types[i], FewValues)
-        return not is_discrete, doubt.get(i, 0)
+    def rank(i: int) -> tuple[float, float]:
+        each = schema.types[i]
+        if not isinstance(each, Continuous) or isinstance(each, FewValues):
+            return 0.0, doubt.get(i, 0)
+        return abs(each.span.scale) if each.span.whole else math.inf, doubt.get(i, 0)
 
     for i in sorted({i for rule in rules for i in rule.members}, key=rank):
         rows = np.flatnonzero(spread[:, i] > 0)
