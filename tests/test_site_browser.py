@@ -91,7 +91,9 @@ def landing(page):
     page.wait_for_load_state()
     page.wait_for_function(
         f"""() => {{
-            const top = {TARGET}?.getBoundingClientRect().top;
+            const target = {TARGET};
+            const start = target?.matches("section") ? target.firstElementChild : target;
+            const top = start?.getBoundingClientRect().top;
             const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
             return top >= -2 && top < (atEnd ? innerHeight : 130);
         }}"""
