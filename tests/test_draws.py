@@ -355,3 +355,20 @@ def test_imputations_stack_summarise_plot_and_pickle():
     assert plot.chains(tables, "b$x$").get_title() == r"b\$x\$"
     with pytest.raises(ValueError, match="no chains"):
         plot.chains(tables, "c")
+
+
+@pytest.mark.parametrize("factor", [1e-200, 1e6])
+def test_rescaling_a_table_rescales_its_draws(factor):
+    X = ampute(np.random.default_rng(0).multivariate_normal([0, 0], 1 + np.eye(2), 60), 0.2)
+    plain, scaled = sample(X, 2), sample(X * factor, 2)
+    assert np.allclose(np.array(scaled) / factor, plain)
+    assert np.allclose(scaled.summary()["drawn_sd"] / factor, plain.summary()["drawn_sd"])
+
+
+def test_each_level_lends_its_own_spread():
+    rng = np.random.default_rng(0)
+    kind = rng.integers(2, size=1001)
+    X = pd.DataFrame({"kind": kind, "y": rng.normal(3 * kind, 0.2 + kind)})
+    X = ampute(X, 0.4, columns=["y"])
+    values = drawn(sample(X), X, "y")
+    assert values.groupby(kind[values.index]).std().tolist() == pytest.approx([0.2, 1.2], rel=0.15)

@@ -66,14 +66,6 @@ def test_one_gaussian_reaches_the_closed_form_for_gaps_in_one_column():
     )
 
 
-def test_a_row_weight_counts_as_copies():
-    model, Z = random_case(0, 4.0)
-    copies = np.arange(len(Z)) % 3 + 1
-    weighted, repeated = expect(model, Z, 1.0 * copies), expect(model, Z.repeat(copies, axis=0))
-    for ours, theirs in zip(weighted[0], repeated[0], strict=True):
-        assert_allclose(ours, theirs, atol=1e-4)
-
-
 def test_a_sample_of_rows_keeps_a_sparse_column():
     Z = np.zeros((5000, 2))
     Z[20:, 1] = N

@@ -41,16 +41,47 @@ CHOICES = ChoiceRule()
 
 # %% ../../nbs/8_inference/05_choices.ipynb #a1e99a51
 @fast_kernel
-def _logistic(margins: np.ndarray, misses: np.ndarray) -> float:
-    """Return the sum of log L(margin), and write each 1 - L(margin) into `misses`."""
-    total, product = 0.0, 1.0
-    for i in range(len(margins)):
-        small = math.exp(-abs(margins[i]))
-        misses[i] = (small if margins[i] > 0 else 1.0) / (1 + small)
-        total, product = total + min(margins[i], 0.0), product * (1 + small)
-        if product > 1e100:
+def _log_density(
+    theta: np.ndarray, design: np.ndarray, counts: np.ndarray, precisions: np.ndarray
+) -> tuple[float, np.ndarray]:
+    margins, misses, total, product = theta @ design, np.empty(design.shape[1]), 0.0, 1.0
+    for i, margin in enumerate(margins):
+        small = math.exp(-abs(margin))
+        misses[i] = (small if margin > 0 else 1.0) / (1 + small)
+        total, product = total + min(margin, 0.0), product * (1 + small)
+        if product > 1e100:  # One logarithm serves many rows.
             total, product = total - math.log(product), 1.0
-    return total - math.log(product)
+    for k in range(len(theta)):
+        total -= precisions[k] * theta[k] ** 2 / 2
+    for k in range(1, len(counts) - 1):
+        width = theta[k] - theta[k - 1]
+        total += counts[k] * math.log(-math.expm1(-width)) if width > 0 else -math.inf
+    return total - math.log(product), misses
+
+
+@fast_kernel
+def _derivatives(
+    theta: np.ndarray,
+    design: np.ndarray,
+    counts: np.ndarray,
+    precisions: np.ndarray,
+    misses: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    weighted, gradient = np.empty(design.shape), design @ misses
+    for k in range(len(theta)):
+        for i in range(len(misses)):
+            weighted[k, i] = design[k, i] * misses[i] * (1 - misses[i])
+    curvature = weighted @ design.T
+    for k in range(len(theta)):
+        gradient[k] -= precisions[k] * theta[k]
+        curvature[k, k] += precisions[k]
+    for k in range(1, len(counts) - 1):
+        pull = 1 / math.expm1(min(theta[k] - theta[k - 1], 500))
+        for a, sign in ((k - 1, -1), (k, 1)):
+            gradient[a] += sign * counts[k] * pull
+            curvature[a, k] += sign * counts[k] * pull * (1 + pull)
+            curvature[a, k - 1] -= sign * counts[k] * pull * (1 + pull)
+    return gradient, curvature
 
 
 @dataclass(frozen=True)
@@ -75,25 +106,11 @@ class Ladder:
 
     def log_density(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the log-posterior, and the chance that each comparison had to go the other way."""
-        misses = np.empty(len(self.rows))
-        total = _logistic(theta @ self.design, misses) - self.precisions @ theta**2 / 2
-        if (n_cuts := len(self.counts) - 1) > 1:
-            widths = theta[1:n_cuts] - theta[: n_cuts - 1]
-            total += self.counts[1:-1] @ np.log(-np.expm1(-widths)) if widths.min() > 0 else -np.inf
-        return total, misses
+        return _log_density(theta, self.design, self.counts, self.precisions)
 
     def derivatives(self, theta: np.ndarray, misses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the gradient of the log-posterior, and minus its Hessian."""
-        weighted = self.design * np.sqrt(misses * (1 - misses))
-        gradient, curvature = self.design @ misses - self.precisions * theta, weighted @ weighted.T
-        curvature.flat[:: len(theta) + 1] += self.precisions
-        if (n_cuts := len(self.counts) - 1) > 1:
-            differences = np.eye(n_cuts - 1, n_cuts, 1) - np.eye(n_cuts - 1, n_cuts)
-            pulls = 1 / np.expm1(np.minimum(differences @ theta[:n_cuts], 500))
-            forces = self.counts[1:-1] * pulls
-            gradient[:n_cuts] += forces @ differences
-            curvature[:n_cuts, :n_cuts] += differences.T * (forces * (1 + pulls)) @ differences
-        return gradient, curvature
+        return _derivatives(theta, self.design, self.counts, self.precisions, misses)
 
 # %% ../../nbs/8_inference/05_choices.ipynb #0f86c281
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .features import units
 from .mixing import STATISTICS, Mixing
 from .pooling import pool
 from ..tables.frames import open_table
@@ -33,9 +34,11 @@ def side_by_side(column: ColumnType, observed: np.ndarray, drawn: np.ndarray) ->
         origin = column.span.lowest if isinstance(column, Time) else 0.0
         statistic = f"days after {column.show(origin)}" if isinstance(column, Time) else "days"
         samples = [(sample - origin) / 86400 for sample in samples]
-    seen, new = map(pd.Series, samples)
+    (unit,) = units([column])  # It keeps the squares finite.
+    seen, new = (pd.Series(sample / unit) for sample in samples)
     figures = {"observed": seen.mean(), "drawn": new.mean()}
-    return {"statistic": statistic, **figures, "observed_sd": seen.std(), "drawn_sd": new.std()}
+    figures |= {"observed_sd": seen.std(), "drawn_sd": new.std()}
+    return {"statistic": statistic} | {name: unit * value for name, value in figures.items()}
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -152,6 +155,7 @@ class Imputations(list):
             "sweep": sweeps + 1,
         }
         figures = traces[chains, sweeps, drawn[columns]].T
+        figures[:2] *= units(self._record.schema.types)[drawn[columns]]
         return pd.DataFrame(labels | dict(zip(STATISTICS, figures, strict=True)))
 
     def pool(self, analysis: Callable[[Any], Any], **options: Any) -> pd.DataFrame:

@@ -14,17 +14,19 @@ import numpy as np
 
 from ..foundations.threads import map_threads
 from .chain import Models, State, sweep
+from .features import units
 
 # %% ../../nbs/8_inference/11_mixing.ipynb #5c388f75
 STATISTICS = ("mean", "deviation", "association")
 
 
 def trace(models: Models, state: State) -> np.ndarray:
-    """Return the three statistics of each column. One without gaps has zeros."""
+    """Return the three statistics of each column, in `units`. One without gaps has zeros."""
     gaps, own = state.problem.gaps, models.features.own
+    values = state.values / units(state.problem.types)
     counts = np.maximum(gaps.sum(axis=0), 1)
-    means = np.where(gaps, state.values, 0).sum(axis=0) / counts
-    deviations = np.sqrt((np.where(gaps, state.values - means, 0) ** 2).sum(axis=0) / counts)
+    means = np.where(gaps, values, 0).sum(axis=0) / counts
+    deviations = np.sqrt((np.where(gaps, values - means, 0) ** 2).sum(axis=0) / counts)
     columns, associations = [i for i in own if own[i]], np.zeros(len(means))
     scores = state.matrix[[own[i][0][0] for i in columns]]
     scores -= scores.mean(axis=1, keepdims=True)
@@ -119,7 +121,7 @@ def run_chains(
     )
     blank = np.full(problem.gaps.sum(), np.nan)
     chains = [Chain(seed, np.random.default_rng(seed), blank) for seed in seeds.tolist()]
-    within = sampling_variances(problem.rows.values, problem.gaps)
+    within = sampling_variances(problem.rows.values / units(problem.types), problem.gaps)
 
     def run_to(length: int) -> np.ndarray:
         caption = label and f"{label}, to sweep {length}"

@@ -12,8 +12,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import boxcox, inv_boxcox
+from scipy.special import inv_boxcox
 
+from ..foundations.threads import fast_kernel, kernel
 from .dependence import Dependence, mixed_step
 from .features import log_offset, skewness
 from .terms import Question, Sampler, choose_terms, propose, ridge_root
@@ -48,30 +49,39 @@ class PowerScale:
         return raw if self.power == 1 else inv_boxcox(raw, self.power) - self.offset
 
 
+@fast_kernel
+def _standardise(values: np.ndarray) -> tuple[np.ndarray, float, float]:
+    mean, deviation = values.mean(), values.std()
+    return (values - mean) / deviation, mean, deviation
+
+
 def power_scales(y: np.ndarray) -> list[PowerScale]:
     """Return `y` as it is and, if it is skewed and not negative, its root and its logarithm."""
-    skewed = y.min() >= 0 and skewness(y) > NUMBER_DRAWS.skewness
-    offset = log_offset(y) if skewed else 0.0
-    logs, scales = np.log(y + offset) if skewed else np.zeros(1), []
-    for power in (1.0, 0.5, 0.0) if skewed else (1.0,):
-        raw = y if power == 1 else boxcox(y + offset, power) if power else logs
-        mean = raw.sum() / len(y)
-        deviation = math.sqrt((raw - mean) @ (raw - mean) / len(y))
-        log_slope = (power - 1) * logs.sum() - len(y) * math.log(deviation)
-        scales.append(
-            PowerScale(power, offset, mean, deviation, (raw - mean) / deviation, log_slope)
-        )
+    forms, offset, log_sum = {1.0: y}, 0.0, 0.0
+    if skewness(y) > NUMBER_DRAWS.skewness and y.min() >= 0:
+        offset = log_offset(y)
+        forms |= {0.5: 2 * np.sqrt(y + offset) - 2, 0.0: np.log(y + offset)}
+        log_sum = forms[0].sum()
+    scales = []
+    for power, values in forms.items():
+        scores, mean, deviation = _standardise(values)
+        log_slope = (power - 1) * log_sum - len(y) * math.log(deviation)
+        scales.append(PowerScale(power, offset, mean, deviation, scores, log_slope))
     return scales
 
 
 def choose_scale(
-    scales: list[PowerScale], basis: np.ndarray, rng: np.random.Generator
+    scales: list[PowerScale], X: np.ndarray, root: np.ndarray, rng: np.random.Generator
 ) -> PowerScale:
-    """Draw a scale by the likelihood of a normal regression on it."""
-    n = basis.shape[1]
-    left = [max(n - np.sum((basis @ scale.scores) ** 2), 1e-9) for scale in scales]
-    evidence = np.array([scale.log_slope for scale in scales]) - n / 2 * np.log(left)
-    return scales[(evidence + rng.gumbel(size=len(scales))).argmax()]
+    """Draw a scale by the likelihood of a normal regression on it. `root` is that of `X`."""
+
+    def evidence(scale: PowerScale) -> float:
+        explained, n = root @ (X @ scale.scores), X.shape[1]
+        return (
+            scale.log_slope - n / 2 * math.log(max(n - explained @ explained, 1e-9)) + rng.gumbel()
+        )
+
+    return max(scales, key=evidence)
 
 # %% ../../nbs/8_inference/04_numbers.ipynb #49ed7300
 def draw_slopes(
@@ -86,6 +96,31 @@ def draw_slopes(
     return (scores + basis @ errors) @ root
 
 # %% ../../nbs/8_inference/04_numbers.ipynb #80aa7af7
+@kernel
+def _windows(
+    order: np.ndarray,
+    fitted: np.ndarray,
+    residuals: np.ndarray,
+    weights: np.ndarray,
+    predicted: np.ndarray,
+    count: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the running weight, and each prediction's window in it: start, width, mean residual."""
+    n = len(order)
+    ranked, mass, moment = np.empty(n), np.zeros(n + 1), np.zeros(n + 1)
+    for k, i in enumerate(order):
+        ranked[k] = fitted[i]
+        mass[k + 1], moment[k + 1] = mass[k] + weights[i], moment[k] + weights[i] * residuals[i]
+    windows = np.empty((3, len(predicted)))
+    for j, value in enumerate(predicted):
+        below, above = np.searchsorted(ranked, value), np.searchsorted(ranked, value, "right")
+        first = min(max((below + above - count) // 2, 0), n - count)
+        first, last = min(first, below), max(first + count, above)  # Keep ties together.
+        windows[0, j], windows[1, j] = mass[first], mass[last] - mass[first]
+        windows[2, j] = (moment[last] - moment[first]) / windows[1, j]
+    return mass, windows
+
+
 def donor_picker(
     fitted: np.ndarray,
     residuals: np.ndarray,
@@ -94,15 +129,10 @@ def donor_picker(
     rng: np.random.Generator,
 ) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
     """Return a function that gives, for some predictions, donors and their centred residuals."""
-    n, order = len(fitted), np.argsort(fitted)
+    fitted, predicted = fitted.round(9), predicted.round(9)  # Equal rows must tie.
+    n, order = len(fitted), fitted.argsort()
     count = min(n, max(NUMBER_DRAWS.donors, round(n ** (2 / 3))))
-    ranked, (mass, moment) = fitted[order], np.zeros((2, n + 1))
-    mass[1:], moment[1:] = weights[order].cumsum(), (weights * residuals)[order].cumsum()
-    below, above = ranked.searchsorted(predicted), ranked.searchsorted(predicted, "right")
-    first = np.minimum(np.maximum((below + above - count) // 2, 0), n - count)
-    first, last = np.minimum(first, below), np.maximum(first + count, above)  # Keep ties together.
-    low, width = mass[first], mass[last] - mass[first]
-    centres = (moment[last] - moment[first]) / width
+    mass, (low, width, centres) = _windows(order, fitted, residuals, weights, predicted, count)
 
     def pick(which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = low[which] + width[which] * rng.random(len(which))
@@ -168,20 +198,21 @@ def number_sampler(
     question: Question, y: np.ndarray, limits: tuple[float, float], whole: bool
 ) -> Sampler:
     """Return a sampler of numbers within `limits`, given the values `y` of the seen rows."""
-    rng, size = question.parameters, np.abs(y).max()
+    rng, least, most = question.parameters, y.min(), y.max()
+    size = max(-least, most)
     scales, weights = power_scales(y / size), rng.exponential(size=len(y))
     terms, offers = propose(question, scales[-1].scores, len(y) // NUMBER_DRAWS.rows_for_each)
     X = question.seen(terms)
     scale = scales[0]
     if len(scales) > 1:
-        scale = choose_scale(scales, ridge_root(X, NUMBER_DRAWS.ridge) @ X, rng)
+        scale = choose_scale(scales, X, ridge_root(X, NUMBER_DRAWS.ridge), rng)
     regress = independent_forecast if question.places is None else dependent_forecast
     forecast = regress(question, terms, offers, X, scale.scores)
     pick = donor_picker(
         forecast.fitted, forecast.residuals, weights, forecast.predicted, question.noise
     )
-    reach = NUMBER_DRAWS.reach * (y.max() - y.min())
-    low, high = max(limits[0], y.min() - reach), min(limits[1], y.max() + reach)
+    reach = NUMBER_DRAWS.reach * (most - least)
+    low, high = max(limits[0], least - reach), min(limits[1], most + reach)
 
     def sample(which: np.ndarray) -> np.ndarray:
         donors, residuals = pick(which)

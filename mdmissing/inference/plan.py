@@ -13,6 +13,7 @@ from functools import singledispatch
 
 import numpy as np
 
+from .features import units
 from ..structure.derived import Derived
 from ..structure.formulas import Formula
 from ..structure.lookups import Lookup
@@ -212,7 +213,7 @@ def repair(values: np.ndarray, gaps: np.ndarray, relations: Relations) -> None:
     schema, rules = replace(relations.schema, snaps=True), binding_rules(relations)
     counts = count_breaches(values, gaps, rules)
     if len(rows := np.flatnonzero(counts)):
-        scales = [abs(t.span.scale) if isinstance(t, Continuous) else 1.0 for t in schema.types]
-        mended = reconcile(replace(relations, schema=schema), values[rows], gaps[rows] * scales, {})
+        spread = gaps[rows] * units(schema.types)
+        mended = reconcile(replace(relations, schema=schema), values[rows], spread, {})
         better = count_breaches(mended, gaps[rows], rules) < counts[rows]
         values[rows[better]] = mended[better]

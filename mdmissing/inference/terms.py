@@ -137,13 +137,27 @@ def curved_terms(lines: np.ndarray, knots: np.ndarray) -> np.ndarray:
     return terms[:count]
 
 
+@fast_kernel
+def _strengths(
+    matrix: np.ndarray, rows: np.ndarray, lines: np.ndarray, y: np.ndarray
+) -> np.ndarray:
+    """Return the part of y's sum of squares that each line explains, or -1 if it is constant."""
+    strengths, mean = np.empty(len(lines)), y.mean()
+    for k, line in enumerate(lines):
+        total = squares = products = 0.0
+        for i in range(len(rows)):
+            x = matrix[line, rows[i]]
+            total, squares, products = total + x, squares + x * x, products + x * (y[i] - mean)
+        spread = squares - total**2 / len(rows)
+        strengths[k] = products**2 / spread if spread > 1e-6 else -1.0
+    return strengths
+
+
 def by_relation(cases: Cases, lines: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the features that vary, those most correlated with `y` first."""
-    X = cases(plain(lines))
-    spreads = np.einsum("ij,ij->i", X, X) - X.sum(axis=1) ** 2 / len(y)
-    strengths = (X @ (y - y.sum() / len(y))) ** 2 / np.maximum(spreads, 1e-6)
-    order = np.argsort(-strengths, kind="stable")
-    return lines[order[spreads[order] > 1e-6]]
+    strengths = _strengths(cases.matrix, cases.rows, lines, np.asarray(y, float))
+    order = (-strengths).argsort(kind="stable")
+    return lines[order[strengths[order] >= 0]]
 
 
 def propose(question: Question, y: np.ndarray, room: int) -> tuple[np.ndarray, np.ndarray]:
@@ -173,6 +187,63 @@ def ridge_root(X: np.ndarray, ridge: float) -> np.ndarray:
     return inverse_root(gram)
 
 # %% ../../nbs/8_inference/03_terms.ipynb #d8a349c2
+@kernel
+def _gumbel(rng: np.random.Generator) -> float:
+    return -math.log(-math.log(1 - rng.random()))
+
+
+@fast_kernel
+def _forward(
+    offered: np.ndarray,
+    overlaps: np.ndarray,
+    residuals: np.ndarray,
+    kinds: np.ndarray,
+    ridge: float,
+    known_noise: bool,
+    settings: tuple[int, int, float, tuple[float, ...]],
+    rng: np.random.Generator,
+) -> np.ndarray:
+    (most, rows_for_each, slab, odds), (size, count) = settings, overlaps.shape
+    scores, norms, least, rivals = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(4)
+    for t in range(count):
+        for i in range(len(residuals)):
+            scores[t] += offered[t, i] * residuals[i]
+            norms[t] += offered[t, i] ** 2
+        least[t] = 1e-3 * norms[t] + 2 * ridge  # With less that is new, a term is redundant.
+        for k in range(size):
+            norms[t] -= overlaps[k, t] ** 2
+        rivals[int(kinds[t])] += norms[t] > least[t]
+    left, df = residuals @ residuals + 1e-12, len(residuals) - size
+    chosen, added, n_chosen = np.empty(most, np.int64), np.empty((most, count)), 0
+    while n_chosen < min(most, df // rows_for_each, count):
+        best, highest = -1, -1e300
+        for t in range(count):
+            evidence, kind = _gumbel(rng), int(kinds[t])
+            if norms[t] > least[t]:
+                gain = scores[t] ** 2 / (norms[t] + ridge)
+                z2 = gain if known_noise else -df * math.log(max(1 - gain / left, 1e-12))
+                evidence += math.log(odds[kind] / max(rivals[kind], 1) / math.sqrt(1 + slab))
+                evidence += z2 * slab / (1 + slab) / 2
+                if evidence > highest:
+                    best, highest = t, evidence
+        if highest < _gumbel(rng):
+            break
+        # The chosen term's new part joins the basis, and leaves every other term.
+        length, line = math.sqrt(norms[best] + ridge), offered @ offered[best]
+        score = scores[best] / length
+        for t in range(count):
+            for k in range(size):
+                line[t] -= overlaps[k, best] * overlaps[k, t]
+            for k in range(n_chosen):
+                line[t] -= added[k, best] * added[k, t]
+            added[n_chosen, t] = line[t] / length
+            scores[t] -= added[n_chosen, t] * score
+            norms[t] -= added[n_chosen, t] ** 2
+        chosen[n_chosen], left = best, max(left - score**2, 1e-12)
+        n_chosen, df = n_chosen + 1, df - 1
+    return chosen[:n_chosen]
+
+
 def choose_terms(
     basis: np.ndarray,
     residuals: np.ndarray,
@@ -187,26 +258,6 @@ def choose_terms(
     `basis` has orthonormal lines that span the present terms. With `known_noise` the
     `residuals` have unit variance.
     """
-    overlaps, scores = basis @ offered.T, offered @ residuals
-    sizes = np.einsum("ij,ij->i", offered, offered)
-    norms, least = sizes - np.einsum("ij,ij->j", overlaps, overlaps), 1e-3 * sizes + 2 * ridge
-    kinds = kinds.astype(int)
-    rivals = np.maximum(np.bincount(kinds, norms > least), 1)[kinds]
-    log_odds = np.log(np.take(TERMS.odds, kinds) / math.sqrt(1 + TERMS.slab) / rivals)
-    left, df = residuals @ residuals + 1e-12, len(residuals) - len(basis)
-    chosen: list[int] = []
-    while len(chosen) < min(TERMS.added, df // TERMS.rows_for_each, len(kinds)):
-        gains = scores**2 / (np.maximum(norms, least) + ridge)
-        z2 = gains if known_noise else -df * np.log(np.maximum(1 - gains / left, 1e-12))
-        evidence = log_odds + z2 * (TERMS.slab / (1 + TERMS.slab) / 2) + rng.gumbel(size=len(z2))
-        evidence[norms <= least] = -np.inf
-        best = int(evidence.argmax())
-        if evidence[best] < rng.gumbel():
-            break
-        chosen.append(best)
-        length = math.sqrt(norms[best] + ridge)
-        overlap = (offered @ offered[best] - overlaps[:, best] @ overlaps) / length
-        scores, norms = scores - overlap * (scores[best] / length), norms - overlap**2
-        overlaps = np.concatenate([overlaps, overlap[None]])
-        left, df = max(left - gains[best], 1e-12), df - 1
-    return chosen
+    settings = TERMS.added, TERMS.rows_for_each, TERMS.slab, TERMS.odds
+    arrays = offered, basis @ offered.T, residuals, kinds.copy()
+    return _forward(*arrays, ridge, known_noise, settings, rng).tolist()
