@@ -258,6 +258,15 @@ def make_clusters(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draw rows from a seeded mixture of correlated Gaussians.
 
+    Parameters
+    ----------
+    n_rows, n_columns : int
+        The table's shape.
+    n_clusters : int, default=50
+        The number of Gaussians.
+    random_state : int, default=0
+        The seed.
+
     Returns
     -------
     X : ndarray of shape (n_rows, n_columns)

@@ -372,3 +372,16 @@ def test_each_level_lends_its_own_spread():
     X = ampute(X, 0.4, columns=["y"])
     values = drawn(sample(X), X, "y")
     assert values.groupby(kind[values.index]).std().tolist() == pytest.approx([0.2, 1.2], rel=0.15)
+
+
+def test_a_choice_carries_the_doubt_about_its_share():
+    X = np.repeat([[0.0], [1.0]], 20, axis=0)
+    shares = np.mean(MixtureImputer(1).fit(X).sample(np.full((3000, 1), N), 60), axis=(1, 2))
+    assert shares.std() == pytest.approx(np.sqrt(0.25 / 40), rel=0.25)
+
+
+def test_a_choice_keeps_its_likeness_with_only_the_group_to_go_by():
+    full = visits()[0][["subject", "well"]]
+    tables = sample(ampute(full, 0.4, columns=["well"]))
+    found = np.mean([likeness(table, "well") for table in tables])
+    assert found == pytest.approx(likeness(full, "well"), abs=0.07)

@@ -1,8 +1,9 @@
-"""Run the README's first Python example as a user would, from each kind of installation.
+"""Use the package as a user would, from each kind of installation.
 
 Each gets a new environment with only the run-time requirements, outside the checkout, with
 downloads turned off. The git URL installs the last commit; the others, the working tree.
-The wheel then gets the extras that the front page names, and runs the tour.
+The wheel then gets the extras that the front page names, and runs the README's first Python
+example and the tour.
 """
 
 import os
@@ -16,6 +17,12 @@ from tempfile import TemporaryDirectory
 import nbformat
 
 from . import ROOT
+
+BARE = """
+from mdmissing import AutoImputer, LocalImputer
+
+print(AutoImputer(), LocalImputer().fit_transform([[1, 10], [2, 20], [2, None]]))
+"""
 
 
 def first_example(readme: str) -> str:
@@ -70,9 +77,10 @@ def main() -> None:
     tour = code_of(ROOT / "nbs" / "tour.ipynb")
     with TemporaryDirectory() as folder:
         for kind, requirement in build_distributions(Path(folder)).items():
-            print(f"The README example, installed from {kind}:", flush=True)
-            with_tour = [(requirement + front_page_extras(), tour)] if kind == "a wheel" else []
-            run_examples([(requirement, example), *with_tour])
+            print(f"Installed from {kind}:", flush=True)
+            with_extras = requirement + front_page_extras()
+            steps = [(requirement, BARE), (with_extras, example), (with_extras, tour)]
+            run_examples(steps if kind == "a wheel" else steps[:1])
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ class Committee:
             cells = np.flatnonzero(asked[:, i])
             proposals = {name: filled[cells, block] for name, filled in fills.items()}
             starts = np.array([proposals[name][:, 0] for name in STARTS])
-            linked, distance = along.get(i, (proposals["local"] * np.nan, np.zeros(len(cells))))
+            linked, distance = along.get(i, (proposals[STARTS[0]] * np.nan, np.zeros(len(cells))))
             hints = deviations[cells, block.start], starts.std(axis=0), np.sqrt(distance)
             opinions[i] = Opinion(proposals, linked, np.column_stack(hints))
         return opinions

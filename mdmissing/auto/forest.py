@@ -119,7 +119,7 @@ def _descend(
 @dataclass(frozen=True)
 class ForestRule:
     trees: tuple[int, int] = (12, 40)  # The blend averages over candidates too, so few suffice.
-    budget: float = 1.2e6  # Rows times trees, over all the columns.
+    budget: float = 1e6  # Rows times trees, over all the columns.
     rows: int = 20_000  # For one tree.
     leaf_size: int = 4
 

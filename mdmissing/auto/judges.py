@@ -253,7 +253,10 @@ def _hear_blend(trial: Trial, column: ColumnType, blend: Blend, table: np.ndarra
 
 
 def hear(
-    trials: dict[int, Trial], types: list[ColumnType], links: dict[int, Link]
+    trials: dict[int, Trial],
+    types: list[ColumnType],
+    links: dict[int, Link],
+    prices: tuple[float, ...] = (),
 ) -> dict[int, Hearing]:
     """Learn a judge for each column."""
     hearings = {
@@ -264,7 +267,7 @@ def hear(
         trial, family = trials[i], types[i].kind == "label"
         fills = np.stack(list(trial.opinion.fills.values()), axis=2)
         contests[i] = Contest(
-            types[i].encode(trial.truth), fills, trial.rows, trial.open_cells(), family
+            types[i].encode(trial.truth), fills, trial.rows, trial.open_cells(), family, prices
         )
     weights, tables = blend_weights(contests), held_out_fills(contests)
     for i, contest in contests.items():

@@ -29,8 +29,8 @@ class MixtureImputer(SamplingImputer):
         The size of each mixture in a family, at most 500. By default up to six sizes that
         suit the table.
     family : {"both", "gaussian", "student"}, default="both"
-        The components' distribution. ``MixtureImputer(1, family="gaussian")`` is the
-        classical EM fill under one Gaussian.
+        The components' distribution: "gaussian", "student" for heavy tails, or a family of
+        "both". ``MixtureImputer(1, family="gaussian")`` is the classical EM fill under one Gaussian.
     max_iter : int, default=4
         EM steps for each mixture. They follow the EM fit of one Gaussian.
     pooling : float, default=4

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NO_FOLDS', 'ONE_THIRD', 'FIVE_FOLDS', 'MAX_COLUMNS', 'MAX_JOINT_COLUMNS', 'Folds', 'Decoding', 'Rehearsal',
            'calibrated', 'Decoder', 'nearness', 'margin_weights', 'DistanceRule', 'log_likelihoods', 'Likelihood',
-           'LearnedDecoder', 'decoders_by_name']
+           'LearnedDecoder', 'floored_accuracy', 'decoders_by_name']
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #83f4379b
 from abc import ABC, abstractmethod
@@ -20,7 +20,7 @@ import numpy as np
 from .decoders import distances, likelihood_distances
 from .learned import DECODER, decoder_scores, fit_blend, fit_decoder
 from .learners import LearnerBank, Quality
-from .margins import corrected_weights, published_weights, widest_margin
+from .margins import corrected_weights, floored, published_weights, widest_margin
 from .rows import count_witnesses
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #315b13c0
@@ -170,6 +170,10 @@ class LearnedDecoder(Decoder):
         return Decoding(code, weights, scores, sharpness, vote_weight)
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #e5163866
+def floored_accuracy(quality: Quality) -> np.ndarray:
+    return floored(quality.accuracy)
+
+
 def decoders_by_name(C: float = DECODER.C) -> dict[str, Decoder]:
     """Return every decoder, under its name in `ECOCClassifier`."""
     accuracy = attrgetter("accuracy")
@@ -183,5 +187,5 @@ def decoders_by_name(C: float = DECODER.C) -> dict[str, Decoder]:
         "margin": DistanceRule(None, margin_weights),  # (2.10)
         "margin_accuracy": DistanceRule(accuracy, margin_weights),  # (2.12)
         "joint_margin": DistanceRule(accuracy, published_weights),  # (2.15)
-        "corrected_margin": DistanceRule(accuracy, corrected_weights, published=False),
+        "corrected_margin": DistanceRule(floored_accuracy, corrected_weights, published=False),
     }

@@ -158,8 +158,8 @@ def ampute(
     rate : float, default=0.2
         The share of the observed cells of `columns` to hide, met to the nearest cell.
     mechanism : {"mcar", "mar", "mnar", "patterns"}, default="mcar"
-        Hide cells completely at random, depending on the row's values in the `given` columns,
-        depending on their own value, or in the patterns of real gaps. With "patterns" the rate
+        "mcar" hides cells completely at random, "mar" by the row's values in the `given` columns,
+        "mnar" by their own value, and "patterns" in the patterns of real gaps. There the rate
         counts only the columns that have gaps, and a row takes at most one pattern.
     columns : list of str or int, default=None
         Where to hide cells. By default, every column that is not in `given`.

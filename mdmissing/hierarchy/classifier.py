@@ -42,10 +42,11 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         of a list is chosen by leave-one-out. "auto" tries twelve values from 3 to 48, and
         keeps doubling while the largest is the best.
     vote : {"likelihood", "published"}, default="likelihood"
-        How the windows' class counts are pooled.
+        How the windows' class counts are pooled: "published" adds the classes' shares, and
+        "likelihood", our extension, multiplies their likelihoods.
     criterion : {"accuracy", "rho"}, default="accuracy"
-        What `h` and the likelihood vote's priors should maximise. "rho", the sum of per-class
-        recalls, makes all classes count alike, as balanced class weights do.
+        What `h` and the likelihood vote's priors should maximise: "accuracy", or "rho", the sum of
+        per-class recalls, which makes all classes count alike.
     smoothing : float, default=0.1
         The positive pseudo-count that the likelihood vote adds to each class in a window.
         If most rows come in several copies, it is multiplied by their number.

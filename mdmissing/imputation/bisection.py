@@ -211,7 +211,8 @@ class BisectionImputer(TableImputer):
     init : {"gaussian", "mean", "median", "random"}, default="gaussian"
         What stands in for the gaps of the other columns. "gaussian" is their conditional mean
         under one Gaussian, whose guess at the gap itself then becomes a further predictor.
-        "random" draws one observed value for each column.
+        "mean" and "median" are each column's own, and "random" draws one observed value for
+        each column.
     {common parameters}
 
     Attributes

@@ -69,7 +69,8 @@ class GlobalImputer(TableImputer):
         ``(d / m) ** gamma``. Only at 0 is the problem convex.
     init : {"gaussian", "mean", "median", "random"}, default=None
         The starting value of each gap. By default "gaussian", the conditional mean under one
-        Gaussian, for "sparse", and "mean" for "all_pairs".
+        Gaussian, for "sparse", and the column's "mean" for "all_pairs". "median" is the
+        column's too, and "random" is one of its observed values.
     max_iter : int, default=30
         The most steps at `fit`, and the number of steps for a new row.
     tol : float, default=1e-6

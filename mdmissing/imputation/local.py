@@ -7,6 +7,7 @@ __all__ = ['MAX_PUBLISHED_ROWS', 'column_weights', 'donor_weights', 'plain_sweep
 
 # %% ../../nbs/1_imputation/04_local.ipynb #0b85062f
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -65,15 +66,26 @@ class Donors:
     observed: np.ndarray  # (n_blocks, n_rows): which rows may give to each block.
     layout: Layout
     k: int
-    index: NeighborIndex
+    cells: np.ndarray | None  # Of the index.
     weights: np.ndarray  # (n_blocks, width): of the coordinates, for each target.
 
+    @cached_property
+    def index(self) -> NeighborIndex:
+        return NeighborIndex(self.table, self.cells)
+
+    def __getstate__(self) -> dict[str, Any]:  # The index is a second copy of the table.
+        return {name: value for name, value in vars(self).items() if name != "index"}
+
     def fill(self, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
-        filled = Z.copy()
+        return self.fill_cells(Z, np.isnan(Z), n_jobs)
+
+    def fill_cells(self, Z: np.ndarray, wanted: np.ndarray, n_jobs: int | None) -> np.ndarray:
+        """Return `Z` with its `wanted` gaps filled."""
+        filled, numbers = Z.copy(), np.flatnonzero(wanted.any(axis=0)[self.layout.starts])
 
         def fill_block(number: int) -> None:
             block = self.layout.blocks[number]
-            receivers = np.flatnonzero(np.isnan(Z[:, block.start]))
+            receivers = np.flatnonzero(wanted[:, block.start])
             k = min(self.k, int(self.observed[number].sum()))
             for start in range(0, len(receivers), 20_000):
                 rows = receivers[start : start + 20_000]
@@ -84,9 +96,9 @@ class Donors:
                 filled[rows, block] = np.einsum("ik,ikf->if", donor_weights(distances), values)
 
         # Threads share out the columns, or the receivers if few columns have gaps.
-        few = np.isnan(Z[:, self.layout.starts]).any(axis=0).sum() < 4 * count_threads(n_jobs)
-        inner_jobs, outer_jobs = (n_jobs, None) if few else (None, n_jobs)
-        map_threads(fill_block, range(len(self.layout.blocks)), outer_jobs)
+        few = len(numbers) < 4 * count_threads(n_jobs)
+        inner_jobs, outer_jobs = (n_jobs, 1) if few else (1, n_jobs)
+        map_threads(fill_block, numbers.tolist(), outer_jobs)
         return filled
 
 
@@ -100,8 +112,8 @@ def make_donors(
 ) -> Donors:
     """Offer the observed cells of `Z`, whose current completion is `table`."""
     observed = np.ascontiguousarray(~np.isnan(Z[:, layout.starts]).T)
-    index = NeighborIndex(table, partition(table, rng, n_jobs))
-    return Donors(table, observed, layout, k, index, column_weights(table, layout))
+    cells = partition(table, rng, n_jobs)
+    return Donors(table, observed, layout, k, cells, column_weights(table, layout))
 
 # %% ../../nbs/1_imputation/04_local.ipynb #5c2cd350
 class LocalImputer(TableImputer):
@@ -110,22 +122,24 @@ class LocalImputer(TableImputer):
     Parameters
     ----------
     method : {"masked", "synchronous", "sequential"}, default="masked"
-        "masked" is our extension. The other two are the published forms, which take time
-        quadratic in the rows and accept at most 20,000 of them.
+        "masked" is our extension. The published forms take time quadratic in the rows, and accept
+        at most 20,000 of them: "synchronous" moves all the gaps at once, and "sequential" settles
+        them one after another.
     n_neighbors : int, default=None
         By default 15 for "masked", which weights them by distance, and 5 otherwise.
     init : {"mean", "median", "random"}, default="mean"
-        The starting value of each gap.
+        The starting value of each gap: its column's "mean" or "median", or a "random" one of the
+        column's observed values.
     max_iter : int, default=None
-        By default 2 sweeps for "masked", and at most 50 steps otherwise. Only "sequential" is
-        sure to converge as this grows; the other two may cycle.
+        By default 2 sweeps for "masked", and at most 50 steps otherwise. Only "sequential",
+        on numeric columns, is sure to converge as this grows; the other two may cycle.
     theta : float, default=0.5
         The published forms' step, between 0 and 1.
     p : float, default=2
         The exponent of the published forms' Minkowski distance, from 1 to 20.
     stop : {"absolute", "squared", "iterations"}, default="absolute"
-        The published forms stop when the sum of a step's absolute or squared changes is
-        below `tol`, or only after `max_iter` steps.
+        The published forms stop when the sum of a step's "absolute" or "squared" changes is
+        below `tol`, or with "iterations" only after `max_iter` steps.
     tol : float, default=1e-3
         The threshold for `stop`, in column deviations.
     {common parameters}

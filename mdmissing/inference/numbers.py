@@ -105,7 +105,7 @@ def _windows(
     predicted: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the running weight, and each prediction's window in it: start, width, mean residual."""
+    """Return the running weight, and each window's start, width and mean residual."""
     n = len(order)
     ranked, mass, moment = np.empty(n), np.zeros(n + 1), np.zeros(n + 1)
     for k, i in enumerate(order):

@@ -54,7 +54,9 @@ def code_matrix(
     classes : iterable, default=None
         The classes' names. By default the classifier's, or else their numbers.
     legend : bool, default=True
+        Whether to say what the colours mean.
     ax : Axes, default=None
+        Where to draw. By default, a new figure.
 
     Returns
     -------
@@ -153,6 +155,7 @@ def confusion_graph(
     max_classes, max_edges : int, default=40 and 60
         Only so many of the most confused classes and pairs are drawn; a caption says so.
     ax : Axes, default=None
+        Where to draw. By default, a new figure.
 
     Returns
     -------

@@ -61,6 +61,7 @@ def gaps(X: Any, *, sort: bool = False, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     X : array, pandas frame or polars frame
+        The table.
     sort : bool, default=False
         Bring rows with the same gaps together, to show which columns are missing at once.
     ax : Axes, default=None

@@ -112,6 +112,7 @@ def decision_surface(
     Parameters
     ----------
     classifier : fitted classifier or pipeline
+        Its predictions colour the picture.
     X : array or data frame of shape (n_rows, 2)
         Sets the range of the picture. Rows with a missing or infinite value are left out.
     y : array of shape (n_rows,), optional

@@ -36,7 +36,8 @@ def chains(
     column : column name, default=None
         A column whose gaps were drawn. By default, the one that has mixed least.
     statistic : {"mean", "deviation", "association"}, default="mean"
-        What to follow; see `Imputations.traces`.
+        What to follow: the "mean" or the "deviation" of the draws, or the column's "association"
+        with the others; see `Imputations.traces`.
     ax : Axes, default=None
         Where to draw. By default, a new figure.
 
