@@ -86,7 +86,9 @@ def search_cost() -> pd.DataFrame:
         table, figures = ampute(truth, 0.2), []
         for settings in ({}, PLAIN):
             imputer = AutoImputer(snap=False, **settings)
-            filled, seconds = timed(partial(imputer.fit_transform, table), 3 if name in SUITE else 1)
+            filled, seconds = timed(
+                partial(imputer.fit_transform, table), 3 if name in SUITE else 1
+            )
             figures.append([errors(truth, table, filled)["numbers"], seconds])
             if len(imputer.relations_) or imputer.group_ is not None:
                 break

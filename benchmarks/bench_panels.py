@@ -26,14 +26,18 @@ def panel(name: str, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     if "Month" in truth:
         dates = pd.to_datetime({"year": 1973, "month": truth.pop("Month"), "day": truth.pop("Day")})
         truth = through_csv(truth.assign(date=dates))
-    measured = truth.columns.isin(numbers_of(truth)) & ~truth.columns.isin([*PANELS[name], *CALENDAR])
+    measured = truth.columns.isin(numbers_of(truth)) & ~truth.columns.isin(
+        [*PANELS[name], *CALENDAR]
+    )
     hidden = (np.random.default_rng(seed).random(truth.shape) < RATE) & measured
     return truth, through_csv(truth.mask(hidden))
 
 
 def interpolate(table: pd.DataFrame, group: str | None, time: str) -> pd.DataFrame:
     """Fill along straight lines in time within each group, and level beyond its ends."""
-    times = table[time] if time in numbers_of(table) else pd.to_datetime(table[time]).astype("int64")
+    times = (
+        table[time] if time in numbers_of(table) else pd.to_datetime(table[time]).astype("int64")
+    )
 
     def along(column: pd.Series) -> np.ndarray:
         seen = times[column.dropna().index].sort_values()

@@ -18,7 +18,7 @@ def damage(name: str, condition: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 @cache
 def hidden_cells(condition: str) -> pd.DataFrame:
-    """Return the lines of `explain` for the hidden cells, with their truth and their column's report."""
+    """Return the lines of `explain` for the hidden cells, with their truth and their report."""
     parts = []
     for name in EVERYDAY:
         truth, table = damage(name, condition)
@@ -63,7 +63,9 @@ def honesty() -> pd.DataFrame:
 
 
 def _interval_figures(cells: pd.DataFrame) -> pd.Series:
-    truth, value, lower, upper = cells[["truth", "value", "lower", "upper"]].astype(float).T.to_numpy()
+    truth, value, lower, upper = (
+        cells[["truth", "value", "lower", "upper"]].astype(float).T.to_numpy()
+    )
     covered = (lower <= truth) & (truth <= upper)
     hardest = cells["n_gaps"].rank(method="first", pct=True) > 2 / 3
     fixed = 2 * np.quantile(np.abs(value - truth), covered.mean())
@@ -81,7 +83,11 @@ def intervals() -> pd.DataFrame:
     rows = {}
     for condition in CONDITIONS:
         cells = hidden_cells(condition)
-        columns = cells.query("type == 'continuous' and kind == 'number'").dropna(subset="lower").groupby(["table", "column"])
+        columns = (
+            cells.query("type == 'continuous' and kind == 'number'")
+            .dropna(subset="lower")
+            .groupby(["table", "column"])
+        )
         each = columns.apply(_interval_figures, include_groups=False)
         inexact = each.query("fixed > 1e-6")
         rows[condition] = each.iloc[:, :2].mean().to_dict() | {

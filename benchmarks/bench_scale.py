@@ -73,7 +73,7 @@ def widest() -> pd.DataFrame:
 
 
 def mixed_million() -> dict[str, float]:
-    """Fill a million rows in 50,000 groups, with a third of the columns as labels of three levels."""
+    """Fill a million rows in 50,000 groups. A third of the columns are labels of three levels."""
     rng = np.random.default_rng(0)
     X, group = make_clusters(10**6, 19)[0], rng.integers(50_000, size=10**6)
     table = {"subject": pd.Categorical(group)}
@@ -93,15 +93,23 @@ def million() -> pd.DataFrame:
         "20 columns of numbers": in_new_process(run_on_clusters, "AutoImputer", 10**6),
         "13 of numbers, 6 of labels, 50,000 groups": in_new_process(mixed_million),
     }
-    return pd.DataFrame({name: figures | {"peak MB": peak} for name, (figures, peak) in rows.items()}).T
+    return pd.DataFrame(
+        {name: figures | {"peak MB": peak} for name, (figures, peak) in rows.items()}
+    ).T
 
 
 def many_levels() -> pd.DataFrame:
     """Set a label of 50 levels against a fourth number, in 3,000 rows."""
     X, level = make_clusters(3000, 4)
     numbers = pd.DataFrame(X, columns=[*"abcd"])
-    tables = {"four numbers": numbers, "three and a label": numbers.assign(d=[f"level {k}" for k in level])}
-    seconds = {name: timed(partial(AutoImputer().fit_transform, ampute(table, 0.2)), 2)[1] for name, table in tables.items()}
+    tables = {
+        "four numbers": numbers,
+        "three and a label": numbers.assign(d=[f"level {k}" for k in level]),
+    }
+    seconds = {
+        name: timed(partial(AutoImputer().fit_transform, ampute(table, 0.2)), 2)[1]
+        for name, table in tables.items()
+    }
     return pd.DataFrame({"seconds": seconds})
 
 
@@ -163,7 +171,7 @@ def growth(sizes: dict[str, list[int]]) -> pd.DataFrame:
     return table.filter(["seconds", "÷ row above", "peak MB", "RMSE"])
 
 
-ESTIMATORS = [name for name in mdmissing.__all__ if name[0].isupper()]
+ESTIMATORS = [name for name in mdmissing.__all__ if hasattr(getattr(mdmissing, name), "fit")]
 IMPUTER_SIZES = {name: [10_000, 100_000] for name in ESTIMATORS if name.endswith("Imputer")}
 OTHER_SIZES = {name: [5_000, 50_000] for name in ESTIMATORS if name not in IMPUTER_SIZES}
 

@@ -69,7 +69,7 @@ def names_of(table: pd.DataFrame) -> pd.Index:
 
 
 def ambiguous(table: pd.DataFrame) -> list[str]:
-    """Return the text columns that must be declared as labels, which is how missForest reads them."""
+    """Return the text columns that must be declared as labels, as missForest reads them."""
     columns = [read_column(table[name]) for name in table.columns.difference(numbers_of(table))]
     return [column.name for column in columns if column.kind == "label" and text_fault(column)]
 
@@ -88,8 +88,12 @@ def errors(truth: pd.DataFrame, damaged: pd.DataFrame, filled: pd.DataFrame) -> 
     hidden, numbers = damaged.isna() & truth.notna(), numbers_of(truth)
     labels = truth.columns.difference(numbers)
     fills = filled[numbers].astype(float).fillna(damaged[numbers].mean())
-    misses = ((fills - truth[numbers]) / truth[numbers].std()).to_numpy()[hidden[numbers].to_numpy(bool)]
-    wrong = (filled[labels].map(str) != truth[labels].map(str)).to_numpy()[hidden[labels].to_numpy(bool)]
+    misses = ((fills - truth[numbers]) / truth[numbers].std()).to_numpy()[
+        hidden[numbers].to_numpy(bool)
+    ]
+    wrong = (filled[labels].map(str) != truth[labels].map(str)).to_numpy()[
+        hidden[labels].to_numpy(bool)
+    ]
     return {
         "numbers": np.sqrt(np.mean(misses**2)) if len(misses) else np.nan,
         "labels": np.mean(wrong) if len(wrong) else np.nan,

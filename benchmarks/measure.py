@@ -31,7 +31,9 @@ class PeerUnavailableError(RuntimeError):
 def run_r(script: str, *arguments: Any) -> None:
     """Run one of this folder's R scripts."""
     if shutil.which("Rscript") is None:
-        raise PeerUnavailableError("Rscript is not on PATH; docs/contributing.md says how to get it.")
+        raise PeerUnavailableError(
+            "Rscript is not on PATH; docs/contributing.md says how to get it."
+        )
     subprocess.run(["Rscript", Path(__file__).with_name(script), *map(str, arguments)], check=True)
 
 

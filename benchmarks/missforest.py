@@ -19,7 +19,9 @@ def missforest(tables: list[pd.DataFrame]) -> list[tuple[pd.DataFrame, float]]:
         for table, file in zip(tables, files, strict=True):
             sent = table.drop(columns=names_of(table))
             labels = sent.columns.difference(numbers_of(sent))
-            codes = {c: {v: f"L{i}" for i, v in enumerate(sent[c].dropna().unique())} for c in labels}
+            codes = {
+                c: {v: f"L{i}" for i, v in enumerate(sent[c].dropna().unique())} for c in labels
+            }
             sent = sent.assign(**{c: sent[c].map(codes[c]) for c in labels})
             sent.set_axis([f"x{i}" for i in range(sent.shape[1])], axis=1).to_csv(file, index=False)
             decoders.append((sent.columns, codes))

@@ -60,7 +60,9 @@ class MiceForestCore:
         for block, coding in zip(self.layout.blocks, self.layout.codings, strict=True):
             values = Z[:, block.start]
             if isinstance(coding, Indicators):
-                codes = np.where(np.isnan(values), -1, coding.probabilities(Z[:, block]).argmax(axis=1))
+                codes = np.where(
+                    np.isnan(values), -1, coding.probabilities(Z[:, block]).argmax(axis=1)
+                )
                 values = pd.Categorical.from_codes(codes, range(len(coding.codes)))
             columns[f"x{block.start}"] = values
         return pd.DataFrame(columns)

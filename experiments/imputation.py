@@ -39,7 +39,7 @@ def model_problem(n_rows: int, seed: int = 0) -> pd.DataFrame:
 
 def contestants(n_jobs: int | None = 1) -> dict[str, Any]:
     """Return the imputers of the experiments, by name. Ours give their fills unsnapped."""
-    ours = {"snap": False, "n_jobs": n_jobs}
+    ours: dict[str, Any] = {"snap": False, "n_jobs": n_jobs}
     trees = ExtraTreesRegressor(40, n_jobs=n_jobs)
     return {
         "local, thesis": LocalImputer("synchronous", **ours),

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from mdmissing.auto.blend import Contest, held_out_fills, simplex_weights
-from mdmissing.auto.validation import choose_cells
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator
@@ -12,6 +10,8 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
 from mdmissing import AutoImputer, BisectionImputer, ampute
+from mdmissing.auto.blend import Contest, held_out_fills, simplex_weights
+from mdmissing.auto.validation import choose_cells
 from mdmissing.datasets import make_clusters
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")

@@ -57,7 +57,9 @@ def test_a_panel_is_found_in_columns_or_in_the_index(index):
     model = AutoImputer().fit(X)
     assert (model.group_, model.time_) == ("subject", "day")
     assert error(model.transform(X), X, truth) < 1.05
-    assert model.report_.loc["level", "error"] == pytest.approx(error(model.transform(X), X, truth), rel=0.25)
+    assert model.report_.loc["level", "error"] == pytest.approx(
+        error(model.transform(X), X, truth), rel=0.25
+    )
     assert model.explain(X)["source"].mode()[0] == "group: subject, time: day"
     off = AutoImputer(group=None, time=None).fit(X)
     assert (off.group_, off.time_) == (None, None) and error(off.transform(X), X, truth) > 1.3
@@ -79,12 +81,17 @@ def test_a_date_index_orders_a_series_but_a_position_does_not():
 def test_rows_of_one_call_inform_each_other_only_if_declared():
     fitted, truth = visits(), visits(20, seed=1)
     X = ampute(truth, 0.2, columns="level")
-    found, declared = AutoImputer().fit(fitted), AutoImputer(group="subject", time="day").fit(fitted)
+    found, declared = (
+        AutoImputer().fit(fitted),
+        AutoImputer(group="subject", time="day").fit(fitted),
+    )
     together = found.transform(X)
     assert_frame_equal(together[:20], pd.concat([found.transform(X[i : i + 1]) for i in range(20)]))
     assert error(together, X, truth) > 5 and error(declared.transform(X), X, truth) < 1.3
     lines = found.explain(X)
-    assert (lines["upper"] - lines["lower"]).median() > 4 * declared.explain(X).eval("upper - lower").median()
+    assert (lines["upper"] - lines["lower"]).median() > 4 * declared.explain(X).eval(
+        "upper - lower"
+    ).median()
 
 
 def test_a_new_row_draws_on_the_fitted_rows_of_its_group():
@@ -95,7 +102,10 @@ def test_a_new_row_draws_on_the_fitted_rows_of_its_group():
 
 def test_long_runs_and_ends_are_filled_and_reported_honestly():
     truth = visits(40, 60).sort_values(["subject", "day"], ignore_index=True)
-    visit, first = np.arange(2400) % 60, np.repeat(np.random.default_rng(0).integers(-5, 50, 40), 60)
+    visit, first = (
+        np.arange(2400) % 60,
+        np.repeat(np.random.default_rng(0).integers(-5, 50, 40), 60),
+    )
     X = truth.assign(level=truth["level"].mask((visit >= first) & (visit < first + 15)))
     model = AutoImputer().fit(X)
     lines = X.groupby("subject")["level"].transform(lambda v: v.interpolate(limit_direction="both"))
@@ -116,7 +126,13 @@ def test_a_cross_section_has_no_group_and_no_time():
     for seed in range(5):
         rng = np.random.default_rng(seed)
         age = rng.integers(20, 70, 500)
-        X = pd.DataFrame({"age": age, "time": rng.exponential(age), "town": rng.integers(50, size=500).astype(str)})
+        X = pd.DataFrame(
+            {
+                "age": age,
+                "time": rng.exponential(age),
+                "town": rng.integers(50, size=500).astype(str),
+            }
+        )
         model = AutoImputer(categorical="town").fit(X.assign(wage=age + rng.normal(0, 5, 500)))
         assert (model.group_, model.time_) == (None, None)
 

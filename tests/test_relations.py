@@ -31,7 +31,9 @@ def found_in(X):
     ],
 )
 def test_formulas_are_found_and_solved_in_every_direction(formula, words):
-    truth = pd.DataFrame(np.random.default_rng(0).uniform(20, 90, (400, 4)).round(1), columns=[*"abcd"])
+    truth = pd.DataFrame(
+        np.random.default_rng(0).uniform(20, 90, (400, 4)).round(1), columns=[*"abcd"]
+    )
     truth["y"] = formula(truth)
     X = ampute(truth, 0.1)
     model = AutoImputer().fit(X)
@@ -40,13 +42,17 @@ def test_formulas_are_found_and_solved_in_every_direction(formula, words):
     members = [name for name in X if any(name in word for word in words)]
     lone = X[members].isna().sum(axis=1) == 1
     assert line.filled == lone.sum() and line.exceptions == 0
-    np.testing.assert_allclose(model.transform(X)[members][lone], truth[members][lone], rtol=1e-4, atol=0.051)
+    np.testing.assert_allclose(
+        model.transform(X)[members][lone], truth[members][lone], rtol=1e-4, atol=0.051
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_whole_numbers_add_up_in_rows_that_lack_several(seed):
     rng = np.random.default_rng(seed)
-    truth = pd.DataFrame(rng.poisson([3, 20, 50], (600, 3)) * rng.integers(1, 4, (600, 1)), columns=[*"abc"])
+    truth = pd.DataFrame(
+        rng.poisson([3, 20, 50], (600, 3)) * rng.integers(1, 4, (600, 1)), columns=[*"abc"]
+    )
     truth["c"] *= rng.random(600) < 0.5
     truth["total"] = truth.sum(axis=1)
     filled = AutoImputer().fit_transform(ampute(truth, 0.3, random_state=seed).astype(float))
@@ -77,21 +83,37 @@ def test_dummies_and_their_label_agree():
 def test_a_lookup_survives_a_typing_error_and_serves_new_rows():
     rng = np.random.default_rng(0)
     town = rng.integers(60, size=600)
-    X = pd.DataFrame({"town": [f"t{i}" for i in town], "region": np.array([*"NESW"])[town % 4], "z": rng.normal(size=600)})
+    X = pd.DataFrame(
+        {
+            "town": [f"t{i}" for i in town],
+            "region": np.array([*"NESW"])[town % 4],
+            "z": rng.normal(size=600),
+        }
+    )
     X.loc[0, "region"] = "NESW"[(town[0] + 1) % 4]
     model = AutoImputer().fit(X)
-    assert model.relations_[["relation", "exceptions"]].to_numpy().tolist() == [["town gives region", 1]]
-    new = pd.DataFrame({"town": [X["town"][0], None, "unseen"], "region": [None, "S", None], "z": 0.0})
+    assert model.relations_[["relation", "exceptions"]].to_numpy().tolist() == [
+        ["town gives region", 1]
+    ]
+    new = pd.DataFrame(
+        {"town": [X["town"][0], None, "unseen"], "region": [None, "S", None], "z": 0.0}
+    )
     filled = model.transform(new)
     assert filled["region"][0] == "NESW"[town[0] % 4] and int(filled["town"][1][1:]) % 4 == 2
-    assert model.explain(new)["source"].tolist() == ["relation: town gives region", "model", "model"]
+    assert model.explain(new)["source"].tolist() == [
+        "relation: town gives region",
+        "model",
+        "model",
+    ]
     assert AutoImputer(relations=False).fit(X).relations_.empty
 
 
 def test_nobody_leaves_before_arriving():
     rng = np.random.default_rng(0)
     admitted = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(730, size=800), "D")
-    truth = pd.DataFrame({"admitted": admitted, "left": admitted + pd.to_timedelta(rng.poisson(5, 800), "D")})
+    truth = pd.DataFrame(
+        {"admitted": admitted, "left": admitted + pd.to_timedelta(rng.poisson(5, 800), "D")}
+    )
     truth["age"] = rng.normal(60, 9, 800)
     model = AutoImputer().fit(X := ampute(truth, 0.2))
     stays = (model.transform(X)["left"] - model.transform(X)["admitted"]).dt.days
@@ -140,7 +162,9 @@ def test_real_totals_are_exact(real_table):
 
 
 def test_real_houses_are_built_before_they_are_remodelled(real_table):
-    truth = real_table("modeldata/ames", 1200).filter(regex="Year|Flr_SF|House_Style|Gr_Liv|Sale_Price")
+    truth = real_table("modeldata/ames", 1200).filter(
+        regex="Year|Flr_SF|House_Style|Gr_Liv|Sale_Price"
+    )
     X = ampute(truth, 0.1)
     filled = AutoImputer().fit_transform(X)
     guessed = filled[X["Year_Built"].isna() | X["Year_Remod_Add"].isna()]

@@ -55,11 +55,11 @@ class Contest:
 
 def drop_dear(errors: np.ndarray, weights: np.ndarray, prices: Sequence[float]) -> np.ndarray:
     """Return the weights without the candidates that do not repay their `prices`."""
-    for k in np.flatnonzero(prices):
-        if 0 < weights[k] < 1 and len(errors):
+    for k, price in enumerate(prices):
+        if price and 0 < weights[k] < 1 and len(errors):
             fewer, kept = np.zeros(len(weights)), (weights > 0) & (np.arange(len(weights)) != k)
             fewer[kept] = simplex_weights(errors[:, kept], weights[kept] / weights[kept].sum(), 1.0)
-            if np.sum((errors @ fewer) ** 2) < (1 + prices[k]) * np.sum((errors @ weights) ** 2):
+            if np.sum((errors @ fewer) ** 2) < (1 + price) * np.sum((errors @ weights) ** 2):
                 weights = fewer
     return weights
 

@@ -40,7 +40,7 @@ class Candidate(Protocol):
     def propose(
         self, Z: np.ndarray, start: np.ndarray, wanted: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
-        """Return a completion of `Z` that is this candidate's own at least in the cells `wanted`."""
+        """Return a completion of `Z` that is this candidate's own in the cells `wanted`."""
         ...
 
 
@@ -305,7 +305,8 @@ class Candidates:
 
 def fit_candidates(shop: Workshop, recipes: Mapping[str, Recipe]) -> Candidates:
     """Fit each recipe, for every coordinate."""
-    Z, fitted, fills = shop.Z, {}, {}
+    Z, fitted = shop.Z, {}
+    fills: dict[str, np.ndarray] = {}
     start_from = cache(lambda names: Start(_start(Z, fills, names), shop.layout))
     for name, recipe in recipes.items():
         start = start_from(recipe.builds_on)

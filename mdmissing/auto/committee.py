@@ -72,7 +72,7 @@ class Committee:
         own: np.ndarray,
         n_jobs: int | None,
     ) -> dict[int, Opinion]:
-        """Return the opinions on the `asked` cells, by column. `own` finds the rows in `history`."""
+        """Return the opinions on the `asked` cells, by column. `own` finds rows in `history`."""
         n_jobs = n_jobs if asked.sum() > THREADED_CELLS else 1
         opinions, columns = {}, np.flatnonzero(asked.any(axis=0)).tolist()
         for i in self.voters.keys() & columns:

@@ -103,7 +103,8 @@ class AutoImputer(SamplingImputer):
         out (``evidence``) and that do not (``exceptions``), and the gaps that it ``filled`` in
         the training table.
     group_, time_ : column name or None
-        The group and the time that are used: those declared, or found to help. A date index without a name is called "index".
+        The group and the time that are used: those declared, or found to help. A date index
+        without a name is called "index".
 
     Examples
     --------

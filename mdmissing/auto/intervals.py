@@ -30,9 +30,9 @@ def gap_variances(gaps: np.ndarray, precision: np.ndarray, out: np.ndarray) -> N
             for a in range(len(own)):
                 for b in range(len(own)):
                     part[a, b] = precision[own[a], own[b]]
-            part = np.linalg.inv(part)
+            inverse = np.linalg.inv(part)
             for a in range(len(own)):
-                out[i, own[a]] = part[a, a]
+                out[i, own[a]] = inverse[a, a]
 
 # %% ../../nbs/6_auto/08_intervals.ipynb #15387870
 STEPS = 30

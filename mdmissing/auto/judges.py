@@ -96,7 +96,7 @@ CLEAR_GAIN = 2.0  # Twice a log-likelihood, as in Akaike's criterion for one par
 
 
 def _gain(before: np.ndarray, after: np.ndarray, truth: np.ndarray, link: Link) -> Any:
-    """Return twice the Gaussian log-likelihood gained by each of `after`, on the two scales' mean."""
+    """Return twice the Gaussian log-likelihood gained by each of `after`, over both scales."""
     gain = 0.0
     for scale in (Link(), link):
         losses = [

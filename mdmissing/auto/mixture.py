@@ -30,7 +30,7 @@ class MixtureImputer(SamplingImputer):
         suit the table.
     family : {"both", "gaussian", "student"}, default="both"
         The components' distribution: "gaussian", "student" for heavy tails, or a family of
-        "both". ``MixtureImputer(1, family="gaussian")`` is the classical EM fill under one Gaussian.
+        "both". ``MixtureImputer(1, family="gaussian")`` is the classical EM fill.
     max_iter : int, default=4
         EM steps for each mixture. They follow the EM fit of one Gaussian.
     pooling : float, default=4

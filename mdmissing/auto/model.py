@@ -117,7 +117,7 @@ class AutoModel:
     def _reconciled(
         self, estimates: np.ndarray, fills: np.ndarray, spread: np.ndarray
     ) -> np.ndarray:
-        """Reconcile from the fills, or for few values from their mean. A heap's decision should stand."""
+        """Reconcile from the fills, or from the mean of few values. Let a heap stand."""
         members = sorted({i for rule in self.relations.binding for i in rule.members})
         rows = np.flatnonzero(spread[:, members].any(axis=1))
         guesses, spread = estimates[rows], spread[rows]
@@ -129,9 +129,8 @@ class AutoModel:
                 spread[fills[rows, i] == column.heap, i] /= 100
         result = fills.copy()
         if len(rows):
-            result[np.ix_(rows, members)] = reconcile(self.relations, guesses, spread, self.doubt)[
-                :, members
-            ]
+            reconciled = reconcile(self.relations, guesses, spread, self.doubt)
+            result[np.ix_(rows, np.array(members))] = reconciled[:, members]
         return result
 
 # %% ../../nbs/6_auto/11_model.ipynb #8de8be22

@@ -28,7 +28,7 @@ FEWEST_CELLS = 20  # Hidden cells, below which an error is hardly more than a gu
 def measure_skill(
     losses: np.ndarray, baseline_losses: np.ndarray, n_cells: int
 ) -> tuple[float, bool]:
-    """Return the skill, and whether it is clearly there. The losses are of `n_cells` distinct cells."""
+    """Return the skill, and whether it is clear. The losses are of `n_cells` distinct cells."""
     usual = max(baseline_losses.mean(), 1e-12)
     ratio = losses.mean() / usual
     error = np.std(losses - ratio * baseline_losses) / math.sqrt(n_cells - 1) / usual

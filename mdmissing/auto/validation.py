@@ -103,7 +103,7 @@ def plan_folds(
         n_turns = int(np.clip(FOLDS.cells // max(cells.sum(), 1), 4, FOLDS.turns))
         own, tested = _queries(cells & np.isin(columns, targets), min(n_turns, len(columns)), rng)
         blank = tested.copy()
-        for i in np.flatnonzero(chances.any(axis=1) & tested.any(axis=0)):
+        for i in np.flatnonzero(chances.any(axis=1) & tested.any(axis=0)).tolist():
             blank[tested[:, i]] |= borrow_patterns(
                 standardised, own[tested[:, i]], i, chances[i], rng
             )

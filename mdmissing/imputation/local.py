@@ -81,7 +81,7 @@ class Donors:
 
     def fill_cells(self, Z: np.ndarray, wanted: np.ndarray, n_jobs: int | None) -> np.ndarray:
         """Return `Z` with its `wanted` gaps filled."""
-        filled, numbers = Z.copy(), np.flatnonzero(wanted.any(axis=0)[self.layout.starts])
+        filled, numbers = Z.copy(), np.flatnonzero(wanted[:, self.layout.starts].any(axis=0))
 
         def fill_block(number: int) -> None:
             block = self.layout.blocks[number]

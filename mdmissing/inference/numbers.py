@@ -105,19 +105,19 @@ def _windows(
     predicted: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the running weight, and each window's start, width and mean residual."""
+    """Return the running weight, and each window's start, width, mean residual and size."""
     n = len(order)
     ranked, mass, moment = np.empty(n), np.zeros(n + 1), np.zeros(n + 1)
     for k, i in enumerate(order):
         ranked[k] = fitted[i]
         mass[k + 1], moment[k + 1] = mass[k] + weights[i], moment[k] + weights[i] * residuals[i]
-    windows = np.empty((3, len(predicted)))
+    windows = np.empty((4, len(predicted)))
     for j, value in enumerate(predicted):
         below, above = np.searchsorted(ranked, value), np.searchsorted(ranked, value, "right")
         first = min(max((below + above - count) // 2, 0), n - count)
         first, last = min(first, below), max(first + count, above)  # Keep ties together.
         windows[0, j], windows[1, j] = mass[first], mass[last] - mass[first]
-        windows[2, j] = (moment[last] - moment[first]) / windows[1, j]
+        windows[2, j], windows[3, j] = (moment[last] - moment[first]) / windows[1, j], last - first
     return mass, windows
 
 
@@ -132,12 +132,15 @@ def donor_picker(
     fitted, predicted = fitted.round(9), predicted.round(9)  # Equal rows must tie.
     n, order = len(fitted), fitted.argsort()
     count = min(n, max(NUMBER_DRAWS.donors, round(n ** (2 / 3))))
-    mass, (low, width, centres) = _windows(order, fitted, residuals, weights, predicted, count)
+    mass, (low, width, centres, sizes) = _windows(
+        order, fitted, residuals, weights, predicted, count
+    )
+    widening = np.sqrt((sizes + 1) / (sizes - 1))
 
     def pick(which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = low[which] + width[which] * rng.random(len(which))
         donors = order[mass[1:-1].searchsorted(points, "right")]
-        return donors, (residuals[donors] - centres[which]) * math.sqrt((count + 1) / (count - 1))
+        return donors, (residuals[donors] - centres[which]) * widening[which]
 
     return pick
 

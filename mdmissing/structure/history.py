@@ -185,5 +185,5 @@ def run_lengths(rows: Rows, timeline: Timeline) -> dict[int, int]:
         runs = np.bincount(np.cumsum(~gaps | new_group), gaps)
         length, rate = runs @ runs / max(runs.sum(), 1), gaps.mean()
         if i not in (rows.group_column, rows.time_column) and length * (1 - rate) > 2 * (1 + rate):
-            lengths[i] = round(length)
+            lengths[i] = round(float(length))
     return lengths

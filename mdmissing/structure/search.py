@@ -46,7 +46,7 @@ class Witnesses:
         )
 
     def gain(self, found: np.ndarray, control: np.ndarray, without: list[Any]) -> float:
-        """Return the share of the `control` distances that is clearly gone, averaged over columns."""
+        """Return the share of the `control` distances that is clearly gone, over all columns."""
         counts = np.array([np.sum(~np.isnan(each), axis=0) for each in (found, control)])
         used = (counts.min(axis=0) >= 10) & np.array([i not in without for i in self.columns], bool)
         if not used.any():
