@@ -179,6 +179,7 @@ def assert_as_good(model, reference, X, y):
 REPEATS = {
     "doubled": np.tile(np.arange(500), 2),
     "bootstrap": np.random.default_rng(0).integers(500, size=500),
+    "uneven": np.repeat(np.arange(500), np.random.default_rng(0).integers(1, 5, size=500)),
 }
 
 
@@ -188,6 +189,16 @@ def test_copies_of_rows_do_no_harm(make, kind):
     rows, distinct = REPEATS[kind], np.unique(REPEATS[kind])
     reference = make().fit(X[distinct], y[distinct])
     assert_as_good(make().fit(X[rows], y[rows]), reference, X[500:], y[500:])
+
+
+def test_an_oversampled_class_is_not_taken_for_many_witnesses(make):
+    X, y = positive_classes(2000, flip_y=0.1, class_sep=0.7)
+    common, rare = np.flatnonzero(y[:500] > 0), np.flatnonzero(y[:500] == 0)[:10]
+    losses = []
+    for rows in (np.r_[common, rare], np.r_[common, np.repeat(rare, 15)]):
+        unseen = make().fit(X[rows], y[rows]).predict_proba(X[500:]).clip(1e-3)
+        losses.append(log_loss(y[500:], unseen / unseen.sum(axis=1, keepdims=True)))
+    assert losses[1] < 1.15 * losses[0]
 
 
 @pytest.mark.parametrize("columns", [slice(None), 2], ids=["row", "cell"])
@@ -270,9 +281,10 @@ def test_a_lazy_frame_is_refused_by_name(make, blobs):
         answers(make().fit(X, y), X.lazy())
 
 
-def test_a_few_values_that_always_recur_are_not_taken_for_copies(make):
-    level = np.random.default_rng(0).integers(6, size=600)
-    X, y = np.eye(6)[level], level % 2
+@pytest.mark.parametrize("n_levels", [6, 20])
+def test_a_few_values_that_always_recur_are_not_taken_for_copies(make, n_levels):
+    level = np.random.default_rng(0).integers(n_levels, size=600)
+    X, y = np.eye(n_levels)[level], level % 2
     assert log_loss(y, make().fit(X, y).predict_proba(X)) < 0.2
 
 

@@ -125,6 +125,14 @@ def test_a_coin_takes_the_published_programme_but_never_the_decoder(rng):
         assert_array_equal(distances(code, code, p, weigh(code, p)).argmin(axis=1), range(10))
 
 
+def test_the_corrected_decoder_never_inverts_a_learner_that_is_worse_than_a_coin(rng):
+    code, p = codes.random_code(10, 30, rng), np.r_[np.full(20, 0.2), np.full(10, 0.95)]
+    assert np.all(margins.floored(p) > 0.5)
+    assert_array_equal(margins.floored(p)[20:], p[20:])
+    nearest = distances(code, code, margins.floored(p), margins.corrected_weights(code, p))
+    assert_array_equal(nearest.argmin(axis=1), range(10))
+
+
 @pytest.mark.parametrize("table", [np.asarray, sparse.csr_matrix])
 @pytest.mark.parametrize("name", ["trace_w", "ball_hall"])
 def test_the_search_by_theorem_2_1_follows_the_definition(rng, name, table):

@@ -42,7 +42,7 @@ class Points:
         """Merge the rows; return the points, and each row's position among them."""
         places, position = distinct_rows(X)
         counts = count_classes(position, codes, len(class_weights))
-        masses, copies = counts.sum(axis=1), count_copies(counts)
+        masses, copies = counts.sum(axis=1), count_copies(places, counts)
         trusted = np.isin(np.arange(len(places)), position[tame])
         witnesses = counts // copies[:, None] * trusted[:, None]
         shares = counts / masses[:, None]

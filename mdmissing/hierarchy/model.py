@@ -140,7 +140,7 @@ def fit_vote(
     first, sets = number_copies(X)
     counts = count_classes(sets, codes, len(rule.class_weights))
     point, labels = np.nonzero(counts)
-    rows, copies = X[first[point]], count_copies(counts)[point]
+    rows, copies = X[first[point]], count_copies(X[first], counts)[point]
     rule = replace(rule, smoothing=rule.smoothing * usual_copies(copies))
     vote = Vote(rule, sort_columns(X, codes), np.bincount(codes), ranges)
     witnesses = counts[point, labels] // copies
