@@ -129,3 +129,12 @@ def test_candidates_of_any_origin_are_named_and_checked():
         AutoImputer([KNNImputer]).fit(X)
     with pytest.raises(ValueError, match="'mean'"):
         AutoImputer({"mean": SimpleImputer()}).fit(X)
+
+
+def test_small_values_of_a_wide_column_are_right_to_within_a_factor():
+    rng = np.random.default_rng(0)
+    body = np.exp(rng.normal(0, 3, 200))
+    truth = pd.DataFrame({"body": body, "brain": body**0.75 * rng.lognormal(-4.5, 0.3, 200)})
+    X = ampute(truth.assign(noise=rng.normal(size=200)), 0.25, columns="brain")
+    ratios = AutoImputer().fit_transform(X)["brain"] / truth["brain"]
+    assert ratios[X["brain"].isna()].between(1 / 3, 3).mean() > 0.9

@@ -385,3 +385,10 @@ def test_a_choice_keeps_its_likeness_with_only_the_group_to_go_by():
     tables = sample(ampute(full, 0.4, columns=["well"]))
     found = np.mean([likeness(table, "well") for table in tables])
     assert found == pytest.approx(likeness(full, "well"), abs=0.07)
+
+
+def test_a_shift_of_a_complete_column_is_pointed_out():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["age", "sbp"])
+    X.loc[:9, "sbp"] = np.nan
+    with pytest.warns(UserWarning, match="no effect on 'age'"):
+        MixtureImputer().fit(X).sample(X, 2, shift={"age": 10})

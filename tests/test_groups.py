@@ -152,3 +152,22 @@ def test_real_countries_keep_their_continent_and_their_size(real_table):
     filled = AutoImputer().fit_transform(X)
     assert filled["continent"].equals(truth["continent"])
     assert filled["pop"][iceland].item() == pytest.approx(165_000, rel=0.05)
+
+
+def test_a_short_balanced_panel_is_found(real_table):
+    X = ampute(real_table("lme4/sleepstudy"), 0.25, columns="Reaction")
+    model = AutoImputer().fit(X)
+    assert (model.group_, model.time_) == ("Subject", "Days")
+
+
+def test_a_numbered_subject_is_filled_as_a_label_and_the_year_is_the_time(real_table):
+    truth = real_table("Ecdat/Cigar", 900)
+    X = ampute(truth, 0.06)
+    model = AutoImputer().fit(X)
+    assert (model.group_, model.time_) == ("state", "year")
+    assert model.transform(X)["state"].eq(truth["state"])[X["state"].isna()].mean() > 0.7
+
+
+def test_one_column_cannot_be_both_group_and_time():
+    with pytest.raises(ValueError, match="both 'day'"):
+        AutoImputer(group="day", time="day").fit(visits())

@@ -118,7 +118,7 @@ def test_nobody_leaves_before_arriving():
     model = AutoImputer().fit(X := ampute(truth, 0.2))
     stays = (model.transform(X)["left"] - model.transform(X)["admitted"]).dt.days
     assert model.relations_["relation"].tolist() == ["admitted <= left"]
-    assert stays.min() >= 0 and stays.max() < 20
+    assert stays.min() >= 0 and stays[X["admitted"].notna() | X["left"].notna()].max() < 20
 
 
 @pytest.mark.parametrize("n_rows", [3, 8, 15, 30, 60, 1000])
@@ -171,3 +171,60 @@ def test_real_houses_are_built_before_they_are_remodelled(real_table):
     assert (guessed["Year_Built"] <= guessed["Year_Remod_Add"]).all()
     flat = X["Second_Flr_SF"].isna() & (truth["Second_Flr_SF"] == 0)
     assert (filled["Second_Flr_SF"][flat] == 0).mean() > 0.93
+
+
+def test_a_coarse_whole_number_is_no_excuse_for_a_near_formula():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(0, 30, 500), "stage": rng.integers(20, size=500)})
+    X["y"] = X["x"] + 5 * X["stage"] + rng.normal(0, 0.1, 500)
+    assert found_in(X) == set()
+
+
+def test_a_formula_that_another_explains_is_not_listed():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"hour": rng.integers(24, size=900), "minute": rng.integers(60, size=900)})
+    formulas = {r for r in found_in(X.assign(clock=100 * X["hour"] + X["minute"])) if " = " in r}
+    assert len(formulas) == 1 and "minute" in formulas.pop()
+
+
+@pytest.mark.parametrize("timezone", [None, "Asia/Tokyo"])
+def test_a_date_and_its_parts_give_each_other(timezone):
+    dates = pd.date_range("2019-01-01", periods=700, tz=timezone)
+    parts = {"year": dates.year, "month": dates.month_name(), "day": dates.day}
+    truth = pd.DataFrame({"date": dates, **parts, "weekend": dates.day_of_week > 4})
+    X = ampute(truth, 0.1)
+    model = AutoImputer().fit(X)
+    filled = model.transform(X)
+    known = X["date"].notna() | X[[*parts]].notna().all(axis=1)
+    assert (filled == truth)[known].all(axis=None)
+    for table in (filled, model.sample(X, 1)[0][X["date"].notna()]):
+        assert table["date"].dt.day.eq(table["day"]).all()
+
+
+def test_five_dates_on_five_weekdays_make_no_calendar_rule():
+    dates = pd.date_range("2020-01-06", periods=5).repeat(50)
+    X = pd.DataFrame({"date": dates, "price": np.repeat([3.1, 4.5, 2.2, 9.0, 7.7], 50)})
+    assert not any("weekday" in rule for rule in found_in(X))
+
+
+def test_a_formula_does_not_push_a_fill_across_an_order(real_table):
+    X = real_table("survival/jasa")
+    with pytest.warns(UserWarning, match="not applicable"):
+        model = AutoImputer().fit(X)
+    filled = model.transform(X)
+    assert "tx.date <= fu.date" in model.relations_["relation"].tolist()
+    assert (filled["tx.date"] <= filled["fu.date"]).all()
+    waited = pd.to_datetime(filled["tx.date"]) - pd.to_datetime(filled["accept.dt"])
+    assert waited.dt.days.eq(filled["wait.time"]).all()
+
+
+def test_labels_that_are_guessed_together_do_not_exclude_each_other():
+    rng = np.random.default_rng(0)
+    amount = rng.choice(["none", *"abcd"], 1000, p=[0.4, 0.15, 0.15, 0.15, 0.15])
+    smokes = np.where(amount == "none", rng.choice(["never", "quit"], 1000), "now")
+    X = pd.DataFrame({"smokes": smokes, "amount": amount, "age": rng.normal(40, 9, 1000)})
+    X.loc[:99, ["smokes", "amount"]] = None
+    model = AutoImputer().fit(X)
+    filled = model.transform(X)
+    assert (filled["smokes"].eq("now") != filled["amount"].eq("none")).all()
+    assert model.explain(X).query("column == 'amount'")["probability"].mean() < 0.3

@@ -283,6 +283,19 @@ def test_a_wrong_separator_is_named():
         nearest().fit(pd.read_csv(StringIO("a;b\n1;x\n;y\n")))
 
 
+def test_a_title_that_a_spreadsheet_padded_with_commas_is_named():
+    with pytest.raises(ValueError, match="'Houses'.*title.*skiprows"):
+        nearest().fit(pd.read_csv(StringIO("Houses,,\n,,\na,b,c\n1,2,3\n4,,6\n")))
+
+
+@pytest.mark.parametrize(
+    "early, late", [("8:05", "14:20"), ("2022/08/09", "2023/01/20"), ("2022.8.9", "2023.1.20")]
+)
+def test_short_clocks_and_dates_that_lead_with_the_year_are_filled_in_their_own_form(early, late):
+    X = pd.DataFrame({"key": [1, 1, 1, 9, 9, 9], "v": [early, early, None, late, late, None]})
+    assert nearest().fit_transform(X)["v"].tolist() == [early] * 3 + [late] * 3
+
+
 @pytest.mark.parametrize("first_line", ["sep=,", "Houses"])
 def test_a_short_line_above_the_headings_is_named(first_line):
     with pytest.raises(ValueError, match="'a', 'b', 'c'.*skiprows"):
@@ -348,7 +361,7 @@ def test_a_polars_frame_keeps_its_types_as_pandas_output():
 
 
 @pytest.mark.parametrize(
-    "cells", [["03.01.2020", "01.02.2020"], ["3:03", "14:20"], ["3 Jan 2020"] * 2]
+    "cells", [["03.01.2020", "01.02.2020"], ["3:03 pm", "9:20 am"], ["3 Jan 2020"] * 2]
 )
 def test_ambiguous_dates_pass_through_unless_they_have_gaps(cells):
     X = pd.DataFrame({"key": [1.0, 2.0], "v": cells})

@@ -83,7 +83,33 @@ class AutoModel:
         n_jobs: int | None,
         confidence: float = 0.9,
     ) -> Answers:
-        """Fill the `gaps` of some rows."""
+        """Fill the `gaps` of some rows, with no two guessed labels that exclude each other."""
+        answers = self._answer_each(values, gaps, history, n_jobs, confidence)
+        clashes = self.relations.exclusions.clashes(answers.values, gaps)
+        if len(rows := np.flatnonzero(clashes.any(axis=1))):
+            surest = np.where(clashes, answers.probability, -1)[rows].argmax(axis=1)
+            given, rest, own = values[rows], gaps[rows], (np.arange(len(rows)), surest)
+            given[own], rest[own] = answers.values[rows, surest], False
+            again = self.answer(given, rest, history, n_jobs, confidence)
+            members = {i for rule in self.relations.binding for i in rule.members}
+            tied = [t.kind == "label" or i in members for i, t in enumerate(self.schema.types)]
+            fills = np.where(tied, again.values, answers.values[rows])
+            both = again.probability * answers.probability[rows, surest, None]
+            unchanged = fills == answers.values[rows]
+            answers.probability[rows] = np.where(unchanged, answers.probability[rows], both)
+            answers.values[rows] = fills
+            answers.lower[rows] = np.minimum(answers.lower[rows], fills)
+            answers.upper[rows] = np.maximum(answers.upper[rows], fills)
+        return answers
+
+    def _answer_each(
+        self,
+        values: np.ndarray,
+        gaps: np.ndarray,
+        history: History | None,
+        n_jobs: int | None,
+        confidence: float,
+    ) -> Answers:
         settled, sources = self.relations.settle(values)
         asked, own = (
             gaps & np.isnan(settled),
@@ -292,7 +318,7 @@ def fit_auto(
         doubt[i] = hearing.losses.sum() / (hearing.baseline_losses.sum() + 1e-12)
         rule_errors[i] = np.sort(np.abs(trial.settled - trial.truth)[~np.isnan(trial.settled)])
     schema = replace(schema, types=types)
-    relations = Relations(relations.rules, schema, frozenset(barred))
+    relations = replace(relations, schema=schema, barred=frozenset(barred))
     if known and barred:
         known = History.of(rows.with_values(relations.settle(rows.values)[0]), known.hashes)
 

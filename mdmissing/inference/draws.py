@@ -205,6 +205,8 @@ class SamplingImputer(TableImputer):
         shifts = read_shifts(table, schema, shift)
         warn(gaps_that_stay(schema, columns, self.fill_empty))
         values, gaps = schema.values(columns), schema.gaps(columns)
+        idle = [schema.names[i] for i in shifts if not gaps[:, i].any()]
+        warn([f"shift has no effect on {name!r}, which has no gaps." for name in idle])
 
         with single_blas_thread(), interruptible():
             wishes = getattr(self, "group", AUTO), getattr(self, "time", AUTO)

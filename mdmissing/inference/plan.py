@@ -14,6 +14,7 @@ from functools import singledispatch
 import numpy as np
 
 from .features import units
+from ..structure.calendar import CalendarRule
 from ..structure.derived import Derived
 from ..structure.formulas import Formula
 from ..structure.lookups import Lookup
@@ -36,7 +37,7 @@ def _breaks_order(rule: Order, values: np.ndarray) -> np.ndarray:
 
 
 @breaks.register
-def _breaks_lookup(rule: Lookup, values: np.ndarray) -> np.ndarray:
+def _breaks_lookup(rule: Lookup | CalendarRule, values: np.ndarray) -> np.ndarray:
     return np.abs(rule.answer(values[:, rule.members[0]]) - values[:, rule.members[1]]) > 0
 
 

@@ -80,7 +80,9 @@ def _needs(rule: Derived, column: int, rows: np.ndarray) -> bool:
 
 
 def _declare(name: Hashable, function: Any, values: np.ndarray, schema: Schema) -> Derived:
-    if name not in schema.names or not callable(function):
+    if name not in schema.names:
+        raise ValueError(f"derived names {name!r}, which is not a column of X.")
+    if not callable(function):
         raise ValueError(f"derived must map columns of X to functions, got {name!r}: {function!r}.")
     own = schema.names.index(name)
     if not schema.types[own].fillable:

@@ -181,7 +181,8 @@ def find_formulas(
             if formula and not any(set(f.members) == set(formula.members) for f in found):
                 formula = tidied(_rearranged(formula, sample), sample)
                 found += filter(None, [checked(formula, complete_rows(formula.terms, values))])
-    return found
+    # "Time = 100 hour + 30" holds to the rounding of the hour, but the minute says it better.
+    return [f for f in found if not any(set(f.members) < set(other.members) for other in found)]
 
 
 def _repeats(formula: Formula, terms: list[Term]) -> bool:

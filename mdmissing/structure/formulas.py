@@ -113,12 +113,18 @@ class Formula(Rule):
     def miss(self, values: np.ndarray) -> np.ndarray:
         return term_values(self.terms, values) @ self.coefficients - self.constant
 
-    def allowance(self, values: np.ndarray) -> np.ndarray:
-        """Return the most by which rounding could make each row miss."""
+    def allowance(self, values: np.ndarray, largest_miss: float = math.inf) -> np.ndarray:
+        """Return the most by which rounding could make each row miss.
+
+        A term counts as exact if its rounding is usually over twice `largest_miss`.
+        """
         units = np.array([term.unit for term in self.terms])
         blur = np.where(units >= 1, 0, FORMULAS.precision * np.abs(values[:, self.members]))
-        errors = np.abs(term_slopes(self.terms, values)) * (units / 2 + blur)
-        return FORMULAS.slack * errors @ np.abs(self.coefficients)
+        slopes = np.abs(term_slopes(self.terms, values) * self.coefficients)
+        rounding = slopes * units / 2
+        if largest_miss < math.inf:
+            rounding *= np.median(rounding, axis=0) <= 2 * largest_miss
+        return FORMULAS.slack * np.sum(rounding + slopes * blur, axis=1)
 
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         k = self.members.index(target)
@@ -166,8 +172,10 @@ def enough_rows(n_rows: int, n_terms: int) -> bool:
 def obeying(formula: Formula, rows: np.ndarray) -> np.ndarray:
     """Return which complete rows satisfy the formula."""
     first = formula.terms[0].apply(rows[:, formula.members[0]])
-    allowed = np.minimum(formula.allowance(rows), FORMULAS.coarsest * first.std())
-    return np.abs(formula.miss(rows)) <= allowed + 1e-9 * first.std()
+    misses, cap = np.abs(formula.miss(rows)), FORMULAS.coarsest * first.std()
+    excused = misses[misses <= np.minimum(formula.allowance(rows), cap)]
+    allowed = np.minimum(formula.allowance(rows, excused.max(initial=0)), cap)
+    return misses <= allowed + 1e-9 * first.std()
 
 
 def checked(formula: Formula, rows: np.ndarray) -> Formula | None:

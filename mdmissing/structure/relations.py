@@ -13,10 +13,12 @@ from typing import Self
 
 import numpy as np
 
+from .calendar import CalendarRule, agreeing_days, find_calendar_rules
 from .derived import declare_formulas
+from .exclusions import NO_EXCLUSIONS, Exclusions, find_exclusions
 from .formula_search import find_formulas
 from .lookups import Lookup, find_lookups
-from .orders import find_orders
+from .orders import Order, find_orders
 from .rules import Rule
 from ..tables.numbers import Continuous, FewValues
 from ..tables.schema import Schema
@@ -28,6 +30,7 @@ class Relations:
 
     rules: list[Rule]
     schema: Schema
+    exclusions: Exclusions = NO_EXCLUSIONS
     barred: frozenset[tuple[int, int]] = frozenset()  # Pairs of a rule's number and a column.
 
     def refit(self, values: np.ndarray) -> Self:
@@ -76,22 +79,22 @@ def find_relations(
 ) -> Relations:
     """Return the declared rules and, with `search`, those that the rows bear out."""
     rules: list[Rule] = [*declare_formulas(derived, values, schema)]
-    if search:
-        declared = [set(rule.members) for rule in rules]
-        formulas = find_formulas(values, schema.types, rng)
-        formulas = [rule for rule in formulas if set(rule.members) not in declared]
-        equations = declared + [set(rule.members) for rule in formulas]
-        lookups = find_lookups(values, schema.types, rng)
-        # An exact lookup goes first, since it gives an observed value to the last digit.
-        rules += [rule for rule in lookups if rule.closed and not rule.exceptions]
-        rules += formulas
-        rules += [rule for rule in lookups if rule.closed and rule.exceptions]
-        rules += [
-            rule for rule in lookups if not rule.closed and set(rule.members) not in equations
-        ]
-        orders = find_orders(values, schema.types, rng)
-        rules += [rule for rule in orders if set(rule.members) not in equations]
-    return Relations(rules, schema)
+    if not search:
+        return Relations(rules, schema)
+    declared = [set(rule.members) for rule in rules]
+    formulas = find_formulas(values, schema.types, rng)
+    formulas = [rule for rule in formulas if set(rule.members) not in declared]
+    equations = declared + [set(rule.members) for rule in formulas]
+    lookups = find_lookups(values, schema.types, rng)
+    rules += find_calendar_rules(values, schema.types, rng)
+    # An exact lookup goes first, since it gives an observed value to the last digit.
+    rules += [rule for rule in lookups if rule.closed and not rule.exceptions]
+    rules += formulas
+    rules += [rule for rule in lookups if rule.closed and rule.exceptions]
+    rules += [rule for rule in lookups if not rule.closed and set(rule.members) not in equations]
+    orders = find_orders(values, schema.types, rng)
+    rules += [rule for rule in orders if set(rule.members) not in equations]
+    return Relations(rules, schema, find_exclusions(values, schema.types, rng))
 
 # %% ../../nbs/7_structure/07_relations.ipynb #328e8145
 def agreeing_keys(
@@ -154,13 +157,9 @@ def _fit_to_lookups(
             known[rows, i] = np.where(np.isnan(answers), known[rows, i], answers)
 
 
-def reconcile(
+def _fix_columns(
     relations: Relations, guesses: np.ndarray, spread: np.ndarray, doubt: Mapping[int, float]
 ) -> np.ndarray:
-    """Return rows that obey the rules and hold allowed values.
-
-    A cell is a guess if its `spread` is positive. `doubt` ranks the columns, the surest lowest.
-    """
     schema, values, spread = relations.schema, guesses.copy(), spread.copy()
     directions = [
         d for d in relations.directions() if relations.rules[d[0]].binds_guesses(schema.snaps)
@@ -169,9 +168,12 @@ def reconcile(
     _nudge(rules, values, spread, schema, SWEEPS)
 
     lookups = [rule for rule in rules if isinstance(rule, Lookup)]
+    calendar = [rule for rule in rules if isinstance(rule, CalendarRule)]
 
     def rank(i: int) -> tuple[float, float]:
         each = schema.types[i]
+        if any(i == rule.members[0] for rule in calendar):
+            return -1.0, doubt.get(i, 0)
         if not isinstance(each, Continuous) or isinstance(each, FewValues):
             return 0.0, doubt.get(i, 0)
         return abs(each.span.scale) if each.span.whole else math.inf, doubt.get(i, 0)
@@ -186,7 +188,30 @@ def reconcile(
         known = np.where(loose > 0, np.nan, part)
         known[:, i] = schema.types[i].nearest(part[:, i]) if schema.snaps else part[:, i]
         _fit_to_lookups(i, lookups, known, part, schema)
+        if parts := [rule for rule in calendar if rule.members[0] == i]:
+            known[:, i] = schema.types[i].nearest(agreeing_days(parts, known, known[:, i]))
         known, _ = relations.settle(known, directions)
         fixed = ~np.isnan(known) & (loose > 0)
         values[rows], spread[rows] = np.where(fixed, known, part), np.where(fixed, 0, loose)
+    return values
+
+
+def reconcile(
+    relations: Relations, guesses: np.ndarray, spread: np.ndarray, doubt: Mapping[int, float]
+) -> np.ndarray:
+    """Return rows that obey the rules and hold allowed values.
+
+    A cell is a guess if its `spread` is positive. `doubt` ranks the columns, the surest lowest.
+    """
+    values = _fix_columns(relations, guesses, spread, doubt)
+    ordered = values.copy()
+    for rule in relations.binding:
+        if isinstance(rule, Order):
+            rule.nudge(ordered, spread)
+    pinned = (ordered != values) & (spread > 0)
+    for i in np.flatnonzero(pinned.any(axis=0) & relations.schema.snaps).tolist():
+        ordered[pinned[:, i], i] = relations.schema.types[i].nearest(ordered[pinned[:, i], i])
+    if len(rows := np.flatnonzero(pinned.any(axis=1))):
+        loose = np.where(pinned, 0, spread)[rows]
+        values[rows] = _fix_columns(relations, ordered[rows], loose, doubt)
     return values

@@ -7,7 +7,7 @@ __all__ = ['GROUPS', 'AUTO', 'GroupRule', 'Witnesses', 'choose_witnesses', 'scor
            'place_rows']
 
 # %% ../../nbs/7_structure/10_search.ipynb #43d4f564
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class GroupRule:
     certainty: float = 4.5  # Standard errors: a search over a thousand tests stays clean.
     least_gain: float = 0.1  # In one column; less does not repay the work.
     distinct: float = 0.9  # The share of rows that a numeric time must tell apart in their group.
+    design: float = 1e-3  # The gain that a design is given on trust: less than any measured one.
 
 
 GROUPS = GroupRule()
@@ -128,6 +129,52 @@ def _may_be_key(column: np.ndarray, each: ColumnType) -> bool:
     return each.kind == "label" or (each.kind == "number" and not np.any(column % 1 > 0))
 
 
+def _is_design(rows: Rows, schema: Schema) -> bool:
+    assert rows.time_column is not None
+    pairs = pd.DataFrame({"group": rows.group, "time": rows.time}).dropna()
+    sizes = pairs.nunique()
+    is_full = sizes.min() >= 3 and len(pairs) >= 0.7 * sizes.prod()
+    return is_full and _is_named_time(schema, rows.time_column) and not pairs.duplicated().any()
+
+
+def _is_named_time(schema: Schema, column: int) -> bool:
+    return schema.types[column].kind == "time" or names_a_time(schema.names[column])
+
+
+def _score_times(
+    rows: Rows, schema: Schema, sizes: list[int], witnesses: Witnesses
+) -> dict[int, float]:
+    """Return the gain of each column that could be the time within the rows' groups."""
+    group = rows.group_column
+    gains: dict[int, float] = {}
+    n_groups = 1 if group is None else max(sizes[group], 2)
+    for t, each in enumerate(schema.types):
+        is_grid = sizes[t] > 2 and 0.7 <= len(rows) / (n_groups * sizes[t]) <= 1 / 0.7
+        if t == group or each.kind == "label" or not each.coding:
+            continue
+        timed = replace(rows, time_column=t)
+        if (is_grid or _is_named_time(schema, t)) and _looks_like_time(timed, schema, n_groups):
+            gain = score_time(timed, witnesses) or GROUPS.design * _is_design(timed, schema)
+            gains |= {t: gain} if gain else {}
+    return {t: gain for t, gain in gains.items() if _is_named_time(schema, t)} or gains
+
+
+def _score_groups(
+    values: np.ndarray, schema: Schema, time: Any, sizes: list[int], witnesses: Witnesses
+) -> dict[int, float]:
+    """Return the gains of the likeliest groups."""
+    times = range(len(sizes)) if time == AUTO else [] if time is None else [time]
+    gains = {}
+    for i, size in enumerate(sizes):
+        if size and i != time and _may_be_key(values[:, i], schema.types[i]):
+            grids = (t for t in times if t != i and len(values) <= size * sizes[t] / 0.7)
+            designed = (
+                _is_design(Rows(values, i, t), schema) for t in grids if _is_named_time(schema, t)
+            )
+            gains[i] = score_group(values, i, schema, witnesses) or GROUPS.design * any(designed)
+    return {i: gains[i] for i in sorted(gains, key=lambda i: -gains[i])[:6] if gains[i]}
+
+
 def score_options(
     values: np.ndarray, schema: Schema, group: Any, time: Any, rng: np.random.Generator
 ) -> dict[tuple[int | None, int | None], float]:
@@ -135,33 +182,16 @@ def score_options(
     values = values[rng.permutation(len(values))]
     witnesses = choose_witnesses(values, schema)
     sizes = [_count_levels(column) for column in values.T]
-    groups: dict[int | None, float] = {None if group == AUTO else group: 0.0}
+    groups: list[tuple[int | None, float]] = [(None if group == AUTO else group, 0.0)]
     if group == AUTO:
-        keys = [
-            i
-            for i, n in enumerate(sizes)
-            if n and i != time and _may_be_key(values[:, i], schema.types[i])
-        ]
-        gains = {i: score_group(values, i, schema, witnesses) for i in keys}
-        best = sorted(gains, key=lambda i: -gains[i])[:6]
-        groups |= {i: gains[i] for i in best if gains[i]}
+        groups += _score_groups(values, schema, time, sizes, witnesses).items()
     options = {}
-    for g, gain in groups.items():
-        declared, n_groups = group != AUTO or g is None, 1 if g is None else max(sizes[g], 2)
-        if declared or n_groups > MAX_INDICATORS or time not in (AUTO, None):
+    for g, gain in groups:
+        if group != AUTO or g is None or sizes[g] > MAX_INDICATORS or time not in (AUTO, None):
             options[g, None if time == AUTO else time] = gain
-        for t, each in enumerate(schema.types if time == AUTO else []):
-            named = each.kind == "time" or names_a_time(schema.names[t])
-            is_grid = (
-                sizes[t] > 2
-                and 0.7 * n_groups * sizes[t] <= len(values) <= n_groups * sizes[t] / 0.7
-            )
-            if t != g and each.kind != "label" and each.coding and (named or is_grid):
-                rows = Rows(values, g, t)
-                if _looks_like_time(rows, schema, n_groups) and (
-                    more := score_time(rows, witnesses)
-                ):
-                    options[g, t] = gain + more
+        if time == AUTO:
+            for t, more in _score_times(Rows(values, g), schema, sizes, witnesses).items():
+                options[g, t] = gain + more
     return options
 
 

@@ -198,6 +198,12 @@ def open_table(X: Any) -> Table:
             f"X has the single column {name!r}, which looks like a whole line of headings. "
             "Set the reader's separator, as in pd.read_csv(..., sep=';')."
         )
+    unnamed = [each for each in table.names[1:] if str(each).startswith("Unnamed: ")]
+    if len(unnamed) == len(table.names) - 1 > 1:
+        raise ValueError(
+            f"X has the heading {name!r} and no other, so that line looks like a title. Skip the "
+            "lines above the true headings, as in pd.read_csv(..., skiprows=1)."
+        )
     index = X.index if isinstance(X, pd.DataFrame) else None
     if (
         isinstance(index, pd.MultiIndex)
