@@ -22,7 +22,7 @@ from ..foundations.copies import originals
 from ..foundations.threads import interruptible, single_blas_thread
 from ..inference.draws import SamplingImputer
 from ..structure.relations import find_relations
-from ..structure.search import AUTO, place_rows
+from ..structure.search import AUTO, is_design, place_rows
 from ..tables.columns import Column
 from ..tables.encoding import check_width
 from ..tables.frames import Table, find_columns
@@ -69,11 +69,11 @@ def find_place(table: Table, schema: Schema, wanted: Any, parameter: str) -> Any
 
 
 def numbered_subject(rows: Rows, schema: Schema, gaps: np.ndarray) -> set[int]:
-    """Return a panel's group, if it is a number with gaps. Those must be filled as labels."""
+    """Return a full panel's group, if it is a number with gaps. Those must be filled as labels."""
     group = rows.group_column
-    if group is None or rows.time_column is None or schema.types[group].kind != "number":
+    if group is None or schema.types[group].kind != "number" or not gaps[:, group].any():
         return set()
-    return {group} if gaps[:, group].any() else set()
+    return {group} if is_design(rows, schema) else set()
 
 # %% ../../nbs/6_auto/14_auto.ipynb #53f8927d
 class AutoImputer(SamplingImputer):
