@@ -228,3 +228,60 @@ def test_labels_that_are_guessed_together_do_not_exclude_each_other():
     filled = model.transform(X)
     assert (filled["smokes"].eq("now") != filled["amount"].eq("none")).all()
     assert model.explain(X).query("column == 'amount'")["probability"].mean() < 0.3
+
+
+def test_a_date_in_a_new_year_gives_that_year_and_back():
+    dates = pd.date_range("2021-01-01", "2022-12-31", freq="2D")
+    parts = {"year": dates.year, "month": dates.month, "day": dates.day}
+    model = AutoImputer().fit(pd.DataFrame({"date": dates, **parts}))
+    new = {"date": pd.to_datetime(["2025-06-02", None]), "year": [N, 2024]}
+    new = pd.DataFrame(new | {"month": [6, 3], "day": [2, 5]})
+    filled = model.transform(new)
+    assert filled["year"][0] == 2025 and filled["date"][1] == pd.Timestamp("2024-03-05")
+    assert model.explain(new).query("column == 'year'")["lower"].tolist() == [2025]
+    assert model.sample(new, 1)[0]["year"][0] == 2025
+
+
+def test_a_guessed_time_keeps_to_its_hour():
+    times = pd.date_range("2021-01-01", periods=400, freq="h")
+    X = ampute(pd.DataFrame({"time": times, "hour": times.hour}), 0.2, columns="time")
+    assert AutoImputer().fit_transform(X)["time"].dt.hour.eq(X["hour"]).all()
+
+
+def test_a_formula_may_give_a_column_of_few_values_a_new_one():
+    cigarettes = np.random.default_rng(0).choice([0, 0, 5, 10, 15, 20], 300)
+    model = AutoImputer().fit(pd.DataFrame({"cigarettes": cigarettes, "packs": cigarettes / 20}))
+    new = pd.DataFrame({"cigarettes": [30, N], "packs": [N, 0.15]})
+    assert model.transform(new).to_numpy().tolist() == [[30, 1.5], [3, 0.15]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_discount_is_not_bent_into_a_power(seed):
+    rng = np.random.default_rng(seed)
+    price, count = rng.choice([4.99, 12.5, 19.99, 7.25, 49, 99.9], 400), rng.integers(1, 15, 400)
+    X = pd.DataFrame({"price": price, "count": count, "off": rng.choice([0, 0.05, 0.1, 0.2], 400)})
+    X["gross"] = (price * count).round(2)
+    X["net"] = (X["gross"] * (1 - X["off"])).round(2)
+    formulas = [rule for rule in found_in(ampute(X, 0.1)) if " = " in rule]
+    assert formulas in (["gross = price * count"], ["gross = count * price"])
+
+
+def test_a_real_column_is_not_solved_from_another_formula_s_misses(real_table):
+    X = ampute(real_table("ggplot2/txhousing", 600), 0.1)
+    assert not any("sales" in rule for rule in found_in(X) if " = " in rule)
+
+
+def test_unsnapped_indicators_still_add_up_to_one():
+    rng = np.random.default_rng(0)
+    X = ampute(pd.get_dummies(rng.choice([*"NSEW"], 400), dtype=float), 0.15)
+    assert np.allclose(AutoImputer(snap=False).fit_transform(X).sum(axis=1), 1, atol=0.01)
+
+
+def test_a_guessed_wage_goes_with_a_guessed_job():
+    rng = np.random.default_rng(0)
+    job = rng.choice(["none", *"abcd"], 1000, p=[0.4, 0.15, 0.15, 0.15, 0.15])
+    X = pd.DataFrame({"job": job, "wage": (job != "none") * rng.normal(900, 99, 1000)})
+    X["age"] = rng.normal(40, 9, 1000)
+    X.loc[:99, ["job", "wage"]] = None
+    filled = AutoImputer().fit_transform(X)
+    assert filled["job"].eq("none").eq(filled["wage"] == 0).all()

@@ -460,3 +460,10 @@ def test_later_dates_are_read_in_the_order_that_fit_settled():
     assert (model.transform(later)["key"] > 1).tolist() == [False, True]
     with pytest.raises(ValueError, match="'v' held times"):
         model.transform(later.assign(v="13/2/2020"))
+
+
+def test_a_batch_without_the_top_of_a_scale_is_still_read_as_that_scale():
+    model = nearest().fit(pd.DataFrame({"rooms": ["1", "2", "3+"] * 9, "rent": [3, 6, 9] * 9}))
+    assert model.transform(pd.read_csv(StringIO("rooms,rent\n2,\n")))["rent"].tolist() == [6]
+    with pytest.raises(ValueError, match="'rooms'.*same dtype"):
+        model.transform(pd.read_csv(StringIO("rooms,rent\n2,6\n,9\n")))

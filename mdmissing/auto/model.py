@@ -83,18 +83,21 @@ class AutoModel:
         n_jobs: int | None,
         confidence: float = 0.9,
     ) -> Answers:
-        """Fill the `gaps` of some rows, with no two guessed labels that exclude each other."""
+        """Fill the `gaps` of some rows, with no two guesses that exclude each other."""
         answers = self._answer_each(values, gaps, history, n_jobs, confidence)
         clashes = self.relations.exclusions.clashes(answers.values, gaps)
         if len(rows := np.flatnonzero(clashes.any(axis=1))):
-            surest = np.where(clashes, answers.probability, -1)[rows].argmax(axis=1)
+            doubt = np.array([self.doubt.get(i, 1.0) for i in range(values.shape[1])])
+            # A label goes before a number, by its probability.
+            sureness = np.where(np.isnan(answers.probability), -doubt, answers.probability)
+            surest = np.where(clashes, sureness, -np.inf)[rows].argmax(axis=1)
             given, rest, own = values[rows], gaps[rows], (np.arange(len(rows)), surest)
             given[own], rest[own] = answers.values[rows, surest], False
             again = self.answer(given, rest, history, n_jobs, confidence)
             members = {i for rule in self.relations.binding for i in rule.members}
             tied = [t.kind == "label" or i in members for i, t in enumerate(self.schema.types)]
-            fills = np.where(tied, again.values, answers.values[rows])
-            both = again.probability * answers.probability[rows, surest, None]
+            fills = np.where(tied | clashes[rows], again.values, answers.values[rows])
+            both = again.probability * np.fmin(answers.probability[rows, surest, None], 1)
             unchanged = fills == answers.values[rows]
             answers.probability[rows] = np.where(unchanged, answers.probability[rows], both)
             answers.values[rows] = fills

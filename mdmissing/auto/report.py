@@ -128,7 +128,8 @@ def _gap_lines(
     for name, ends in {"lower": answers.lower[cells, i], "upper": answers.upper[cells, i]}.items():
         known = ~np.isnan(ends)
         if known.any():
-            held = each.nearest(ends[known])
+            exact = answers.sources[cells, i][known] >= 0
+            held = np.where(exact, each.computed(ends[known]), each.nearest(ends[known]))
             side = np.minimum if name == "lower" else np.maximum
             held = side(held, answers.values[cells, i][known])
             lines[name] = each.cells(held, column).astype(object).set_axis(np.flatnonzero(known))

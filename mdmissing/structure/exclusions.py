@@ -6,45 +6,56 @@
 __all__ = ['NO_EXCLUSIONS', 'Exclusions', 'find_exclusions']
 
 # %% ../../nbs/7_structure/13_exclusions.ipynb #c6861a65
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from .lookups import LOOKUPS
 from ..tables.layout import Indicators
-from ..tables.types import ColumnType
+from ..tables.numbers import FewValues, Heaped
+from ..tables.schema import Schema
 
 # %% ../../nbs/7_structure/13_exclusions.ipynb #b16c8a69
+def _levels(values: np.ndarray, heaps: np.ndarray) -> np.ndarray:
+    """Return `values`, with 1 for off the heap and 0 for on it in the columns that have one."""
+    return np.where(np.isnan(heaps), values, np.abs(np.sign(values - heaps)))
+
+
 @dataclass(frozen=True)
 class Exclusions:
     """Pairs of levels that never occur together. Each array has a row of two for each pair."""
 
     columns: np.ndarray
     levels: np.ndarray
+    heaps: np.ndarray  # For each column of the table, or NaN.
 
     def clashes(self, values: np.ndarray, guessed: np.ndarray) -> np.ndarray:
         """Return the `guessed` cells that another guess in their row excludes."""
-        found, guesses = np.zeros(values.shape, bool), np.where(guessed, values, np.nan)
+        found = np.zeros(values.shape, bool)
         some = np.flatnonzero(guessed[:, np.unique(self.columns)].sum(axis=1) > 1)
         for rows in np.array_split(some, 1 + len(some) * len(self.columns) // 2**20):
-            row, pair = np.nonzero(np.all(guesses[rows][:, self.columns] == self.levels, axis=2))
+            guesses = np.where(guessed[rows], _levels(values[rows], self.heaps), np.nan)
+            row, pair = np.nonzero(np.all(guesses[:, self.columns] == self.levels, axis=2))
             found[rows[row, None], self.columns[pair]] = True
         return found
 
 
-NO_EXCLUSIONS = Exclusions(np.empty((0, 2), int), np.empty((0, 2), int))
+NO_EXCLUSIONS = Exclusions(np.empty((0, 2), int), np.empty((0, 2), int), np.array(np.nan))
 
 
-def find_exclusions(
-    values: np.ndarray, types: Sequence[ColumnType], rng: np.random.Generator
-) -> Exclusions:
-    """Return the exclusions among the labels that have indicators."""
-    labels = [i for i, each in enumerate(types) if isinstance(each.coding, Indicators)]
-    if len(labels) < 2:
+def find_exclusions(values: np.ndarray, schema: Schema, rng: np.random.Generator) -> Exclusions:
+    """Return the exclusions among labels and, if fills are snapped, numbers of two levels."""
+    heaps = np.full(len(schema.types), np.nan)
+    for i, each in enumerate(schema.types if schema.snaps else []):
+        if isinstance(each, Heaped):
+            heaps[i] = each.heap
+        elif isinstance(each, FewValues) and len(each.allowed) == 2:
+            heaps[i] = each.allowed[0]
+    usable = np.isfinite(heaps) | [isinstance(each.coding, Indicators) for each in schema.types]
+    if usable.sum() < 2:
         return NO_EXCLUSIONS
-    sample = values[rng.permutation(len(values))[: LOOKUPS.screened_rows]]
-    pairs = [(i, level) for i in labels for level in np.unique(sample[:, i]) if level >= 0]
+    sample = _levels(values[rng.permutation(len(values))[: LOOKUPS.screened_rows]], heaps)
+    pairs = [(i, v) for i in np.flatnonzero(usable) for v in np.unique(sample[:, i]) if v >= 0]
     columns, levels = np.array(pairs, int).reshape(-1, 2).T
     has = (sample[:, columns] == levels).astype(np.float32)
     seen = (sample[:, columns] >= 0).astype(np.float32)
@@ -52,4 +63,4 @@ def find_exclusions(
     expected = margins * margins.T / np.maximum(seen.T @ seen, 1)
     excluded = (has.T @ has == 0) & (expected >= LOOKUPS.surprise) & (columns[:, None] < columns)
     found = np.argwhere(excluded)
-    return Exclusions(columns[found], levels[found])
+    return Exclusions(columns[found], levels[found], heaps)

@@ -13,10 +13,12 @@ import numpy as np
 
 from ..mixtures.em import fit_gaussian
 from mdmissing.structure.formulas import (
+    FORMULAS,
     Formula,
     Logarithm,
     Square,
     Term,
+    blur_of,
     checked,
     complete_rows,
     enough_rows,
@@ -25,6 +27,7 @@ from mdmissing.structure.formulas import (
     tidied,
     try_formula,
 )
+from .rules import MAX_EXCEPTIONS
 from ..tables.numbers import Continuous
 from ..tables.times import Duration
 from ..tables.types import ColumnType
@@ -120,14 +123,9 @@ def _grow(terms: list[Term], pool: Sequence[Term], values: np.ndarray) -> Formul
     return best
 
 
-def _contributions(formula: Formula, values: np.ndarray) -> np.ndarray:
-    F = term_values(formula.terms, complete_rows(formula.terms, values))
-    return np.abs(formula.coefficients) * F.std(axis=0)
-
-
 def _prune(formula: Formula, values: np.ndarray) -> Formula:
     terms, rows = formula.terms, complete_rows(formula.terms, values)
-    for k in np.argsort(_contributions(formula, values)[1:]) + 1:
+    for k in np.argsort(formula.contributions(rows)[1:]) + 1:
         fewer = [term for term in formula.terms if term is not terms[k]]
         smaller = try_formula(fewer, rows) if len(fewer) > 1 else None
         if smaller and smaller.exceptions <= formula.exceptions:
@@ -146,6 +144,26 @@ def _rearranged(formula: Formula, values: np.ndarray) -> Formula:
     terms = list(formula.terms)
     terms.insert(0, terms.pop(alone[0]))
     return try_formula(terms, values) or formula
+
+
+def _confirmed(formula: Formula, values: np.ndarray) -> Formula | None:
+    """Check a finding on the whole table. A lone zero among a product's members is an exception."""
+    rows, members = complete_rows(formula.terms, values), values[:, formula.members]
+    lone = formula.is_product & (np.sum(members == 0, axis=1) == 1) & ~np.isnan(members).any(axis=1)
+    if lone.sum() > MAX_EXCEPTIONS * len(rows) or not (found := checked(formula, rows)):
+        return None
+    return found if blur_of(found, rows) <= FORMULAS.blur else None
+
+
+def _without_nested(found: list[Formula], values: np.ndarray) -> list[Formula]:
+    """Drop a formula if a longer one explains its misses, as minutes do for time = 100 hour."""
+    blurs = [blur_of(formula, complete_rows(formula.terms, values)) for formula in found]
+    pairs = list(zip(found, blurs, strict=True))
+    return [
+        formula
+        for formula, blur in pairs
+        if not any(set(formula.members) < set(f.members) and less < blur / 2 for f, less in pairs)
+    ]
 
 
 def find_formulas(
@@ -180,9 +198,8 @@ def find_formulas(
                 formula = try_formula(formula.terms, sample)
             if formula and not any(set(f.members) == set(formula.members) for f in found):
                 formula = tidied(_rearranged(formula, sample), sample)
-                found += filter(None, [checked(formula, complete_rows(formula.terms, values))])
-    # "Time = 100 hour + 30" holds to the rounding of the hour, but the minute says it better.
-    return [f for f in found if not any(set(f.members) < set(other.members) for other in found)]
+                found += filter(None, [_confirmed(formula, values)])
+    return _without_nested(found, sample)
 
 
 def _repeats(formula: Formula, terms: list[Term]) -> bool:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FORMULAS', 'Term', 'Logarithm', 'Square', 'term_values', 'term_slopes', 'FormulaRule', 'Formula', 'complete_rows',
-           'enough_rows', 'obeying', 'checked', 'rough_fit', 'try_formula', 'tidied']
+           'enough_rows', 'obeying', 'blur_of', 'checked', 'rough_fit', 'try_formula', 'tidied']
 
 # %% ../../nbs/7_structure/03_formulas.ipynb #fecfaa77
 import math
@@ -82,6 +82,7 @@ class FormulaRule:
     coarsest: float = 0.1  # The cap on the allowance, in deviations of the first term.
     rows: int = 6  # Telling rows that the check needs, beyond one for each term.
     trimmed: float = 0.1  # The share of rows left out, so that typing errors cannot tilt the fit.
+    blur: float = 0.2  # A member that is solved less sharply than this only soaks up misses.
     hopeless: float = 0.3  # A residual above this many deviations is not due to a few errors.
 
 
@@ -113,18 +114,16 @@ class Formula(Rule):
     def miss(self, values: np.ndarray) -> np.ndarray:
         return term_values(self.terms, values) @ self.coefficients - self.constant
 
-    def allowance(self, values: np.ndarray, largest_miss: float = math.inf) -> np.ndarray:
-        """Return the most by which rounding could make each row miss.
-
-        A term counts as exact if its rounding is usually over twice `largest_miss`.
-        """
+    def allowance(self, values: np.ndarray, rounded: np.ndarray | bool = True) -> np.ndarray:
+        """Return the most by which rows could miss, if the terms marked `rounded` were."""
         units = np.array([term.unit for term in self.terms])
         blur = np.where(units >= 1, 0, FORMULAS.precision * np.abs(values[:, self.members]))
-        slopes = np.abs(term_slopes(self.terms, values) * self.coefficients)
-        rounding = slopes * units / 2
-        if largest_miss < math.inf:
-            rounding *= np.median(rounding, axis=0) <= 2 * largest_miss
-        return FORMULAS.slack * np.sum(rounding + slopes * blur, axis=1)
+        errors = np.abs(term_slopes(self.terms, values)) * (rounded * units / 2 + blur)
+        return FORMULAS.slack * errors @ np.abs(self.coefficients)
+
+    def contributions(self, rows: np.ndarray) -> np.ndarray:
+        """Return the deviation of each term times its coefficient, over complete rows."""
+        return np.abs(self.coefficients) * term_values(self.terms, rows).std(axis=0)
 
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         k = self.members.index(target)
@@ -173,9 +172,19 @@ def obeying(formula: Formula, rows: np.ndarray) -> np.ndarray:
     """Return which complete rows satisfy the formula."""
     first = formula.terms[0].apply(rows[:, formula.members[0]])
     misses, cap = np.abs(formula.miss(rows)), FORMULAS.coarsest * first.std()
-    excused = misses[misses <= np.minimum(formula.allowance(rows), cap)]
-    allowed = np.minimum(formula.allowance(rows, excused.max(initial=0)), cap)
+    slopes = np.abs(np.median(term_slopes(formula.terms, rows), axis=0) * formula.coefficients)
+    rounding = slopes * [term.unit / 2 for term in formula.terms]
+    rounded = rounding <= FORMULAS.coarsest * formula.contributions(rows)
+    excused = misses[misses <= np.minimum(formula.allowance(rows, rounded), cap)]
+    rounded &= rounding <= 2 * excused.max(initial=0)
+    allowed = np.minimum(formula.allowance(rows, rounded), cap)
     return misses <= allowed + 1e-9 * first.std()
+
+
+def blur_of(formula: Formula, rows: np.ndarray) -> float:
+    """Return the usual miss of the rows that obey, over the contribution of the weakest term."""
+    misses = formula.miss(rows[obeying(formula, rows)])
+    return float(np.sqrt(np.mean(misses**2)) / (formula.contributions(rows).min() + 1e-300))
 
 
 def checked(formula: Formula, rows: np.ndarray) -> Formula | None:

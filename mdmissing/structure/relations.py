@@ -7,13 +7,13 @@ __all__ = ['SWEEPS', 'Relations', 'find_relations', 'agreeing_keys', 'reconcile'
 
 # %% ../../nbs/7_structure/07_relations.ipynb #64a02924
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from .calendar import CalendarRule, agreeing_days, find_calendar_rules
+from .calendar import CalendarRule, agreeing_times, find_calendar_rules
 from .derived import declare_formulas
 from .exclusions import NO_EXCLUSIONS, Exclusions, find_exclusions
 from .formula_search import find_formulas
@@ -22,8 +22,13 @@ from .orders import Order, find_orders
 from .rules import Rule
 from ..tables.numbers import Continuous, FewValues
 from ..tables.schema import Schema
+from ..tables.types import ColumnType
 
 # %% ../../nbs/7_structure/07_relations.ipynb #6f1ccd87
+def _as_computed(column: ColumnType, values: np.ndarray) -> np.ndarray:
+    return column.computed(values)
+
+
 @dataclass(frozen=True)
 class Relations:
     """The rules of a table."""
@@ -47,9 +52,15 @@ class Relations:
         return [pair for pair in pairs if pair not in self.barred]
 
     def settle(
-        self, values: np.ndarray, directions: list[tuple[int, int]] | None = None
+        self,
+        values: np.ndarray,
+        directions: list[tuple[int, int]] | None = None,
+        hold: Callable[[ColumnType, np.ndarray], np.ndarray] = _as_computed,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return `values` with all that the rules give, and each cell's rule or -1."""
+        """Return `values` with all that the rules give, and each cell's rule or -1.
+
+        `hold` turns what a rule gives into values of its column.
+        """
         values, sources = values.copy(), np.full(values.shape, -1, np.int16)
         directions = self.directions() if directions is None else directions
         missing = np.isnan(values.T, order="C")
@@ -64,7 +75,7 @@ class Relations:
                 solved = rule.solve(values[rows], target) if len(rows) else np.empty(0)
                 rows, solved = rows[np.isfinite(solved)], solved[np.isfinite(solved)]
                 if len(rows):
-                    values[rows, target] = self.schema.types[target].nearest(solved)
+                    values[rows, target] = hold(self.schema.types[target], solved)
                     sources[rows, target], missing[target, rows] = number, False
                     changed.add(target)
         return values, sources
@@ -94,7 +105,7 @@ def find_relations(
     rules += [rule for rule in lookups if not rule.closed and set(rule.members) not in equations]
     orders = find_orders(values, schema.types, rng)
     rules += [rule for rule in orders if set(rule.members) not in equations]
-    return Relations(rules, schema, find_exclusions(values, schema.types, rng))
+    return Relations(rules, schema, find_exclusions(values, schema, rng))
 
 # %% ../../nbs/7_structure/07_relations.ipynb #328e8145
 def agreeing_keys(
@@ -170,6 +181,11 @@ def _fix_columns(
     lookups = [rule for rule in rules if isinstance(rule, Lookup)]
     calendar = [rule for rule in rules if isinstance(rule, CalendarRule)]
 
+    def hold(column: ColumnType, solved: np.ndarray) -> np.ndarray:
+        if not schema.snaps and isinstance(column, Continuous) and column.kind == "number":
+            return np.clip(solved, *column.limits)
+        return column.nearest(solved)
+
     def rank(i: int) -> tuple[float, float]:
         each = schema.types[i]
         if any(i == rule.members[0] for rule in calendar):
@@ -189,8 +205,8 @@ def _fix_columns(
         known[:, i] = schema.types[i].nearest(part[:, i]) if schema.snaps else part[:, i]
         _fit_to_lookups(i, lookups, known, part, schema)
         if parts := [rule for rule in calendar if rule.members[0] == i]:
-            known[:, i] = schema.types[i].nearest(agreeing_days(parts, known, known[:, i]))
-        known, _ = relations.settle(known, directions)
+            known[:, i] = schema.types[i].nearest(agreeing_times(parts, known, known[:, i]))
+        known, _ = relations.settle(known, directions, hold)
         fixed = ~np.isnan(known) & (loose > 0)
         values[rows], spread[rows] = np.where(fixed, known, part), np.where(fixed, 0, loose)
     return values

@@ -50,14 +50,22 @@ class Levels(ColumnType):
             return None
         return Column(name, "label", values, self.spellings, dtype=self.levels.dtype)
 
+    def _keys(self, column: Column) -> list[Hashable]:
+        """Return the keys of a column's labels.
+
+        A batch of the scale `1, 2, 3+` may arrive as numbers. That will do if it has no gap, which
+        might need the text.
+        """
+        keys = [level_key(label, self.declared) for label in column.spellings]
+        texts = [f"{key:.15g}" if isinstance(key, int | float) else None for key in keys]
+        will_do = all(text in self.numbers for text in texts) and not column.missing.any()
+        return [*texts] if will_do else keys
+
     def read(self, column: Column) -> np.ndarray:
         if column.spellings is self.spellings:
             return column.values
-        keys, new = (
-            (level_key(label, self.declared) for label in column.spellings),
-            len(self.levels),
-        )
-        numbers = [self.numbers.get(key, new + i) for i, key in enumerate(keys)]
+        new = len(self.levels)
+        numbers = [self.numbers.get(key, new + i) for i, key in enumerate(self._keys(column))]
         return np.array([*numbers, np.nan])[np.fmax(column.values, -1).astype(int)]
 
     def positions(self, values: np.ndarray) -> np.ndarray:
@@ -79,7 +87,7 @@ class Levels(ColumnType):
     def fault(self, column: Column) -> str | None:
         if not self.fillable or column.spellings is self.spellings:
             return None
-        known = [level_key(label, self.declared) in self.numbers for label in column.spellings]
+        known = [key in self.numbers for key in self._keys(column)]
         if all(known):
             return None
         if not self.declared and (marker := find_marker(column, self.numbers)):

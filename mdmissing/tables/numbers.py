@@ -239,6 +239,11 @@ class FewValues(Continuous):
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return nearest_of(self.allowed, values)
 
+    def computed(self, values: np.ndarray) -> np.ndarray:
+        known = self.nearest(values)
+        free = (Whole if self.span.whole else Continuous)(self.span).nearest(values)
+        return np.where(np.abs(free - known) <= 1e-6 * abs(self.span.scale), known, free)
+
 # %% ../../nbs/9_library/tables/07_numbers.ipynb #3f21ccc1
 def recurring_values(kept: np.ndarray) -> np.ndarray | None:
     """Return the distinct values, if a further cell would almost surely hold one of them."""
@@ -278,7 +283,12 @@ class Heaped(Continuous):
         return np.where(self.chance(estimates) > 0.5, self.heap, off)
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
-        off = np.clip(self.off.nearest(values), *self.limits)
+        return self._on_or_off(values, np.clip(self.off.nearest(values), *self.limits))
+
+    def computed(self, values: np.ndarray) -> np.ndarray:
+        return self._on_or_off(values, self.off.computed(values))
+
+    def _on_or_off(self, values: np.ndarray, off: np.ndarray) -> np.ndarray:
         round_off = 1e-9 * abs(self.span.scale)  # A formula may miss the heap by a hair.
         is_on = np.abs(values - self.heap) <= np.abs(values - off) + round_off
         return np.where(is_on, self.heap, off)

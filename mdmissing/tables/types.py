@@ -56,6 +56,10 @@ class ColumnType:
         """Return the nearest values that the column could hold."""
         return values
 
+    def computed(self, values: np.ndarray) -> np.ndarray:
+        """Return the fills for values that an exact relation gave. These may be new."""
+        return self.nearest(values)
+
     def snap(self, estimates: np.ndarray) -> np.ndarray:
         """Return the fills for some estimates."""
         return self.nearest(estimates)
