@@ -23,7 +23,7 @@ from . import everyday
 from .designs import DESIGNS, Design
 from .measure import in_new_process, run_r, timed
 
-SEEDS, MICE_SEEDS = range(500), range(100)
+SEEDS = range(500)
 TIMED = ("survival/pbc", *everyday.EVERYDAY[:3], "ISLR/Credit")
 
 
@@ -73,7 +73,7 @@ def simulate_mice(name: str, seeds: range) -> pd.DataFrame:
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each estimate. Widths are compared on the sets that both methods saw."""
+    """Return a row for each estimate."""
     rows = {}
     for name, part in runs.groupby("design", sort=False):
         design = DESIGNS[name]
@@ -84,21 +84,21 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
             bias = (own["estimate"].mean() - truth) / own["estimate"].std()
             widths = own["upper"] - own["lower"]
             covered = 100 * ((own["lower"] < truth) & (truth < own["upper"])).sum() / widths.count()
-            shared = widths.dropna().mean()
+            mean_width = widths.mean()
             rows[name, term] = {
                 "truth": truth,
                 "bias": f"{bias['sample']:.2f}",
                 "covered, %": f"{covered['sample']:.1f}",
                 "no gaps: covered, %": f"{covered['no gaps']:.1f}",
                 "mice: bias": f"{bias['mice']:.2f}",
-                "mice: covered, %": f"{covered['mice']:.0f}",
-                "width over mice's": f"{shared['sample'] / shared['mice']:.2f}",
+                "mice: covered, %": f"{covered['mice']:.1f}",
+                "width over mice's": f"{mean_width['sample'] / mean_width['mice']:.2f}",
             }
     return pd.DataFrame(rows).T.rename_axis(["design", "estimate"])
 
 
 def coverage() -> pd.DataFrame:
-    theirs = [simulate_mice(name, MICE_SEEDS) for name in DESIGNS]
+    theirs = [simulate_mice(name, SEEDS) for name in DESIGNS]
     ours = Parallel(n_jobs=-1)(delayed(simulate)(name, seed) for name in DESIGNS for seed in SEEDS)
     return summarise(pd.concat([*ours, *theirs]))
 
