@@ -55,7 +55,7 @@ def contestants(n_jobs: int | None = 1) -> dict[str, Any]:
         "mean": SimpleImputer(),
         "KNNImputer": KNNImputer(),
         "IterativeImputer": IterativeImputer(),
-        "MissForest": IterativeImputer(trees, max_iter=4),
+        "iterated trees": IterativeImputer(trees, max_iter=4),
     }
 
 
