@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from mdmissing import AutoImputer, ampute
+from mdmissing.structure.formulas import Term, blur_of, rough_fit
 from mdmissing.structure.relations import find_relations
 from mdmissing.tables.frames import open_table
 from mdmissing.tables.schema import Declarations, infer_schema
@@ -285,3 +286,20 @@ def test_a_guessed_wage_goes_with_a_guessed_job():
     X.loc[:99, ["job", "wage"]] = None
     filled = AutoImputer().fit_transform(X)
     assert filled["job"].eq("none").eq(filled["wage"] == 0).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_is_constant_where_the_others_are_known_joins_no_formula(real_table, seed):
+    """Only women who have married have a year of marriage."""
+    X = ampute(real_table("wooldridge/fertil2", 1000), 0.15, random_state=seed)
+    assert not any("evermarr" in rule for rule in found_in(X) if " = " in rule)
+
+
+@pytest.mark.parametrize("constant", [1.0, 0.1, -7e8])
+def test_a_constant_term_gets_no_coefficient(constant):
+    for seed in range(20):
+        a, b, c = np.random.default_rng(seed).normal(size=(3, 60))
+        rows = np.column_stack([a + 2 * b + c, a, np.full(60, constant), b, c])
+        formula, _ = rough_fit([Term(i, 0.0) for i in range(5)], rows)
+        assert formula.coefficients == pytest.approx([-1, 1, 0, 2, 1])
+        assert blur_of(formula, rows) == np.inf

@@ -79,6 +79,7 @@ def term_slopes(terms: Sequence[Term], values: np.ndarray) -> np.ndarray:
 class FormulaRule:
     slack: float = 1.2  # On the rounding, for the error of the fitted coefficients.
     precision: float = 1e-6  # Many files have been through single precision.
+    round_off: float = 1e-12  # Of the strongest term; even a miss of zero may hide this much.
     coarsest: float = 0.1  # The cap on the allowance, in deviations of the first term.
     rows: int = 6  # Telling rows that the check needs, beyond one for each term.
     trimmed: float = 0.1  # The share of rows left out, so that typing errors cannot tilt the fit.
@@ -152,11 +153,12 @@ class Formula(Rule):
 
 # %% ../../nbs/7_structure/03_formulas.ipynb #e0876753
 def _least_squares(F: np.ndarray) -> tuple[np.ndarray, float]:
-    centre = F.mean(axis=0)
-    scale = np.abs(F - centre).max(axis=0) + 1e-300
-    scaled = (F - centre) / scale
-    slopes = np.linalg.lstsq(scaled[:, 1:], scaled[:, 0], rcond=1e-9)[0]
-    coefficients = np.append(-1, np.where(slopes == 0, 0, slopes * scale[0] / scale[1:]))
+    """Regress the first column on the others. One that does not vary gets no coefficient."""
+    centre, scale = F.mean(axis=0), np.ptp(F, axis=0)
+    used = 1 + np.flatnonzero(scale[1:] > 0)
+    coefficients = np.append(-1.0, np.zeros(F.shape[1] - 1))
+    scaled = (F - centre)[:, used] / scale[used]
+    coefficients[used] = np.linalg.lstsq(scaled, F[:, 0] - centre[0], rcond=1e-9)[0] / scale[used]
     return coefficients, float(centre @ coefficients)
 
 
@@ -183,8 +185,9 @@ def obeying(formula: Formula, rows: np.ndarray) -> np.ndarray:
 
 def blur_of(formula: Formula, rows: np.ndarray) -> float:
     """Return the usual miss of the rows that obey, over the contribution of the weakest term."""
-    misses = formula.miss(rows[obeying(formula, rows)])
-    return float(np.sqrt(np.mean(misses**2)) / (formula.contributions(rows).min() + 1e-300))
+    misses, parts = formula.miss(rows[obeying(formula, rows)]), formula.contributions(rows)
+    usual = np.sqrt(np.mean(misses**2)) + FORMULAS.round_off * parts.max()
+    return float(usual / parts.min()) if parts.min() > 0 else math.inf
 
 
 def checked(formula: Formula, rows: np.ndarray) -> Formula | None:

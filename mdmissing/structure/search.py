@@ -24,6 +24,7 @@ class GroupRule:
     pairs: int = 3000
     certainty: float = 4.5  # Standard errors: a search over a thousand tests stays clean.
     least_gain: float = 0.1  # In one column; less does not repay the work.
+    smooth: float = 0.1  # Neighbours' distance over strangers', under which a column only follows.
     distinct: float = 0.9  # The share of rows that a numeric time must tell apart in their group.
     design: float = 1e-3  # The gain that a design is given on trust: less than any measured one.
 
@@ -96,13 +97,31 @@ def _looks_like_time(rows: Rows, schema: Schema, n_groups: int) -> bool:
     return n_groups > 1 or np.mean(np.abs(steps / np.median(steps) - 1) < 0.2) > 0.6
 
 
+def _matched_rows(key: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return rows, and for each a row with the same value and a row with the next value."""
+    order = np.argsort(key, kind="stable")[: np.sum(~np.isnan(key))]
+    _, starts, sizes = np.unique(key[order], return_index=True, return_counts=True)
+    rank = np.arange(len(order)) - np.repeat(starts, sizes)
+    own, following = np.repeat(sizes, sizes), np.repeat(np.append(sizes[1:], 0), sizes)
+    places = np.flatnonzero((rank + 1 < own) & (rank < following))
+    return order[places], order[places + 1], order[places + own[places]]
+
+
+def _means(distances: np.ndarray) -> np.ndarray:
+    return np.nansum(distances, axis=0) / np.maximum(np.sum(~np.isnan(distances), axis=0), 1)
+
+
 def score_group(values: np.ndarray, group: int, schema: Schema, witnesses: Witnesses) -> float:
     first, second, within = _neighbours(values[:, group], None)
-    found = witnesses.distances(first[within], second[within])
-    control = first, np.sort(second)  # The rows were shuffled, so these pairs are random.
-    if schema.types[group].kind != "label" and np.sum(~within) >= 10:
-        control = first[~within], second[~within]
-    gain = witnesses.gain(found, witnesses.distances(*control), [group])
+    strangers = witnesses.distances(first, np.sort(second))  # The rows were shuffled.
+    if schema.types[group].kind == "label":
+        found = witnesses.distances(first[within], second[within])
+        gain = witnesses.gain(found, strangers, [group])
+    else:
+        rows, same, following = _matched_rows(values[:, group])
+        found, control = witnesses.distances(rows, same), witnesses.distances(rows, following)
+        followers = witnesses.columns[_means(control) < GROUPS.smooth * _means(strangers)]
+        gain = witnesses.gain(found, control, [group, *followers])
     return gain * min(1, 2 * within.sum() / len(values))
 
 
