@@ -147,9 +147,12 @@ def _rearranged(formula: Formula, values: np.ndarray) -> Formula:
 
 
 def _confirmed(formula: Formula, values: np.ndarray) -> Formula | None:
-    """Check a finding on the whole table. A lone zero among a product's members is an exception."""
-    rows, members = complete_rows(formula.terms, values), values[:, formula.members]
-    lone = formula.is_product & (np.sum(members == 0, axis=1) == 1) & ~np.isnan(members).any(axis=1)
+    """Check a finding on the whole table. A row where one term has no value is an exception.
+
+    Zeros on both sides of a product agree. A lone zero would be solved as something else.
+    """
+    rows, seen = complete_rows(formula.terms, values), ~np.isnan(values[:, formula.members])
+    lone = seen.all(axis=1) & (np.isnan(term_values(formula.terms, values)).sum(axis=1) == 1)
     if lone.sum() > MAX_EXCEPTIONS * len(rows) or not (found := checked(formula, rows)):
         return None
     return found if blur_of(found, rows) <= FORMULAS.blur else None

@@ -79,11 +79,11 @@ def term_slopes(terms: Sequence[Term], values: np.ndarray) -> np.ndarray:
 class FormulaRule:
     slack: float = 1.2  # On the rounding, for the error of the fitted coefficients.
     precision: float = 1e-6  # Many files have been through single precision.
-    round_off: float = 1e-12  # Of the strongest term; even a miss of zero may hide this much.
+    round_off: float = 1e-12  # In deviations. Misses below this cannot be told apart.
     coarsest: float = 0.1  # The cap on the allowance, in deviations of the first term.
     rows: int = 6  # Telling rows that the check needs, beyond one for each term.
     trimmed: float = 0.1  # The share of rows left out, so that typing errors cannot tilt the fit.
-    blur: float = 0.2  # A member that is solved less sharply than this only soaks up misses.
+    blur: float = 0.2  # A term that shrinks the miss less than this only soaks up noise.
     hopeless: float = 0.3  # A residual above this many deviations is not due to a few errors.
 
 
@@ -184,10 +184,14 @@ def obeying(formula: Formula, rows: np.ndarray) -> np.ndarray:
 
 
 def blur_of(formula: Formula, rows: np.ndarray) -> float:
-    """Return the usual miss of the rows that obey, over the contribution of the weakest term."""
-    misses, parts = formula.miss(rows[obeying(formula, rows)]), formula.contributions(rows)
-    usual = np.sqrt(np.mean(misses**2)) + FORMULAS.round_off * parts.max()
-    return float(usual / parts.min()) if parts.min() > 0 else math.inf
+    """Return the least miss of an equation in all the terms, over that of one that lacks a term."""
+    F = term_values(formula.terms, rows[obeying(formula, rows)])
+    if np.any(np.ptp(F, axis=0) == 0):
+        return math.inf
+    F = (F - F.mean(axis=0)) / np.ptp(F, axis=0)
+    R = np.linalg.qr(F / np.linalg.norm(F, axis=0), mode="r")
+    without = min(np.linalg.norm(np.delete(R, k, axis=1), -2) for k in range(len(R)))
+    return float(max(np.linalg.norm(R, -2), FORMULAS.round_off) / max(without, FORMULAS.round_off))
 
 
 def checked(formula: Formula, rows: np.ndarray) -> Formula | None:
@@ -239,6 +243,7 @@ def tidied(formula: Formula, values: np.ndarray) -> Formula:
     F = term_values(formula.terms, rows[obeying(formula, rows)])
     coefficients, constant = _least_squares(F)
     goal = (1.05 + 2 * F.shape[1] / len(F)) * np.std(F @ coefficients) + 1e-9 * F[:, 0].std()
+    goal += np.mean(formula.allowance(rows, rounded=False)) / 10  # Single precision has a bias.
     for digits in range(1, 10):
         short = np.array([_to_digits(value, digits) for value in coefficients])
         mean = float(np.mean(F @ short))
