@@ -68,12 +68,16 @@ def each_table() -> pd.DataFrame:
 
 
 def threads() -> pd.DataFrame:
-    tables = [hide(read(name)) for name in EVERYDAY]
+    cases = {
+        "the forty of the first draw": [hide(read(name)) for name in EVERYDAY],
+        "letter, 20,000 x 16": [ampute(suite_table("letter", max_rows=20_000), 0.2)],
+    }
     load_kernels()
-    seconds = pd.Series(
-        {n: sum(timed(partial(fill, table, n_jobs=n))[1] for table in tables) for n in (1, 2)}
-    )
-    return pd.DataFrame({"seconds": seconds, "gain": seconds[1] / seconds}).rename_axis("threads")
+    rows = {}
+    for name, tables in cases.items():
+        one, two = (sum(timed(partial(fill, X, n_jobs=n))[1] for X in tables) for n in (1, 2))
+        rows[name] = {"one thread, s": one, "two threads, s": two, "gain": one / two}
+    return pd.DataFrame(rows).T.rename_axis("tables")
 
 
 def search_cost() -> pd.DataFrame:

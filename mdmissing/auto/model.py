@@ -7,6 +7,7 @@ __all__ = ['BY_MODEL', 'BY_GROUP', 'FITTED_CELLS', 'FITTED_ROWS', 'PRICE', 'GROU
            'run_fold', 'join_trials', 'barred_rules', 'run_folds', 'fit_auto']
 
 # %% ../../nbs/6_auto/11_model.ipynb #4c69f58f
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -264,7 +265,8 @@ def run_folds(
     if len(folds) != 1 or np.any(folds[0].withheld.sum(axis=0) > negligible):
         folds.append(Fold.of_nothing(rows.values.shape))
     jobs = list(zip(folds, rng.spawn(len(folds)), strict=True))
-    results = map_fits(lambda job: run_fold(charter, material, *job), jobs, charter.n_jobs, label)
+    each = replace(charter, n_jobs=math.ceil(count_threads(charter.n_jobs) / len(folds)))
+    results = map_fits(lambda job: run_fold(each, material, *job), jobs, charter.n_jobs, label)
     trials = {
         i: join_trials([t[i] for _, t in results if i in t], _blank_opinion(charter, plain, i))
         for i in judged
