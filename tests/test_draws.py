@@ -167,6 +167,25 @@ def test_nobody_leaves_before_arriving(make):
     assert days.min() >= 0 and days.std() == pytest.approx(stays.std(), rel=0.2)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_dates_that_are_all_missing_move_together(seed):
+    """Drawn one at a time they would creep, and the chains would not mix."""
+    rng = np.random.default_rng(seed)
+    ordered = rng.integers(730, size=400)
+    days = ordered[:, None] + np.rint(rng.gamma(2, 2, (400, 3))).cumsum(axis=1)
+    full = pd.DataFrame(days, columns=["paid", "sent", "arrived"])
+    full["price"] = ordered + rng.normal(0, 200, 400)
+    X = full.copy()
+    X.loc[:79, ["paid", "sent", "arrived"]] = np.nan
+    tables = sample(X, 10)
+    drawn = pd.concat(table[:80] for table in tables)
+    assert tables.n_sweeps <= 14 and drawn.eval("paid <= sent <= arrived").all()
+    assert drawn.eval("arrived - paid").mean() == pytest.approx(8, abs=1)
+    assert drawn["paid"].corr(drawn["price"]) == pytest.approx(0.72, abs=0.12)
+    new = MixtureImputer(1).fit(X).sample(X[:1], 2)[0]
+    assert new.eval("paid <= sent <= arrived").all()
+
+
 def test_a_total_stays_exact_and_its_parts_keep_moving():
     rng = np.random.default_rng(0)
     full = pd.DataFrame(rng.integers(0, 50, (400, 3)), columns=["a", "b", "c"], dtype=float)

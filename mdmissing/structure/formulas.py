@@ -190,8 +190,9 @@ def blur_of(formula: Formula, rows: np.ndarray) -> float:
         return math.inf
     F = (F - F.mean(axis=0)) / np.ptp(F, axis=0)
     R = np.linalg.qr(F / np.linalg.norm(F, axis=0), mode="r")
-    without = min(np.linalg.norm(np.delete(R, k, axis=1), -2) for k in range(len(R)))
-    return float(max(np.linalg.norm(R, -2), FORMULAS.round_off) / max(without, FORMULAS.round_off))
+    parts = [R, *(np.delete(R, k, axis=1) for k in range(len(R)))]
+    misses = np.maximum([np.linalg.norm(part, -2) for part in parts], FORMULAS.round_off)
+    return float(misses[0] / misses[1:].min())
 
 
 def checked(formula: Formula, rows: np.ndarray) -> Formula | None:

@@ -21,6 +21,7 @@ from ..tables.types import ColumnType
 class Order(Rule):
     """The first member is at most the second."""
 
+    looseness: float = 1.0  # The deviation of their distance, over that of the first.
     kind = "order"
 
     def describe(self, names: Sequence[Hashable]) -> str:
@@ -60,7 +61,7 @@ def try_order(values: np.ndarray, low: int, high: int, are_times: bool) -> Order
     expected = at_random if are_times else min(at_random, if_normal)
     if expected < ORDERS.normal_crossings or exceptions > ORDERS.exceptions * expected:
         return None
-    return Order((low, high), len(a) - exceptions, exceptions)
+    return Order((low, high), len(a) - exceptions, exceptions, np.std(b - a) / (a.std() or np.nan))
 
 
 def find_orders(
