@@ -189,8 +189,8 @@ def blur_of(formula: Formula, rows: np.ndarray) -> float:
     if np.any(np.ptp(F, axis=0) == 0):
         return math.inf
     F = (F - F.mean(axis=0)) / np.ptp(F, axis=0)
-    R = np.linalg.qr(F / np.linalg.norm(F, axis=0), mode="r")
-    parts: list[np.ndarray] = [R, *(np.delete(R, k, axis=1) for k in range(len(R)))]
+    R = np.asarray(np.linalg.qr(F / np.linalg.norm(F, axis=0), mode="r"))
+    parts = [R, *(np.delete(R, k, axis=1) for k in range(len(R)))]
     misses = np.maximum([np.linalg.norm(part, -2) for part in parts], FORMULAS.round_off)
     return float(misses[0] / misses[1:].min())
 
