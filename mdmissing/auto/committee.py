@@ -104,7 +104,7 @@ class Charter:
     schema: Schema
     recipes: Mapping[str, Recipe]
     tracks: Tracks | None
-    n_jobs: int | None
+    n_jobs: int  # A count of threads.
 
 
 def fit_committee(

@@ -265,7 +265,7 @@ def run_folds(
     if len(folds) != 1 or np.any(folds[0].withheld.sum(axis=0) > negligible):
         folds.append(Fold.of_nothing(rows.values.shape))
     jobs = list(zip(folds, rng.spawn(len(folds)), strict=True))
-    each = replace(charter, n_jobs=math.ceil(count_threads(charter.n_jobs) / len(folds)))
+    each = replace(charter, n_jobs=math.ceil(charter.n_jobs / len(folds)))
     results = map_fits(lambda job: run_fold(each, material, *job), jobs, charter.n_jobs, label)
     trials = {
         i: join_trials([t[i] for _, t in results if i in t], _blank_opinion(charter, plain, i))

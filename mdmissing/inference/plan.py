@@ -132,7 +132,8 @@ class Step:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the rows as they would be with these draws, and the faults of each."""
         block, faults = values[rows], np.where(np.isnan(drawn), np.inf, 0.0)
-        change, block[:, self.column] = drawn - block[:, self.column], drawn
+        change = drawn - block[:, self.column]
+        block[:, self.column] = drawn
 
         def put(ready: np.ndarray, target: int, solved: np.ndarray) -> None:
             column = types[target]
@@ -160,13 +161,17 @@ CLOSE = 0.3  # An order's looseness. Above it, single steps mix quickly.
 
 def find_trains(width: int, rules: Sequence[Rule], order: list[int]) -> dict[int, tuple[int, ...]]:
     """Return the first column of each train in `order`, and the columns that it carries."""
-    trains = np.arange(width)
+    numbers = np.arange(width)  # Of each column's train.
     for rule in rules:
         if isinstance(rule, Order) and rule.looseness < CLOSE:
-            trains[trains == trains[rule.members[1]]] = trains[rule.members[0]]
-    members = (np.flatnonzero(trains == train).tolist() for train in np.unique(trains))
-    ranked = (sorted(own, key=order.index) for own in members if set(own) <= set(order))
-    return {first: tuple(rest) for first, *rest in ranked if rest}
+            low, high = rule.members
+            numbers[numbers == numbers[high]] = numbers[low]
+    trains = {}
+    for number in np.flatnonzero(np.bincount(numbers) > 1):
+        members = [i for i in order if numbers[i] == number]
+        if len(members) == np.sum(numbers == number):  # A complete column holds its train still.
+            trains[members[0]] = tuple(members[1:])
+    return trains
 
 
 def _steps_for(

@@ -186,9 +186,10 @@ def obeying(formula: Formula, rows: np.ndarray) -> np.ndarray:
 def blur_of(formula: Formula, rows: np.ndarray) -> float:
     """Return the least miss of an equation in all the terms, over that of one that lacks a term."""
     F = term_values(formula.terms, rows[obeying(formula, rows)])
-    if np.any(np.ptp(F, axis=0) == 0):
+    ranges = np.ptp(F, axis=0)
+    if np.any(ranges == 0):
         return math.inf
-    F = (F - F.mean(axis=0)) / np.ptp(F, axis=0)
+    F = (F - F.mean(axis=0)) / ranges  # So that the squares below cannot overflow.
     R = np.asarray(np.linalg.qr(F / np.linalg.norm(F, axis=0), mode="r"))
     parts = [R, *(np.delete(R, k, axis=1) for k in range(len(R)))]
     misses = np.maximum([np.linalg.norm(part, -2) for part in parts], FORMULAS.round_off)
