@@ -12,11 +12,11 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
 from mdmissing import MixtureImputer
-from mdmissing.inference.draws import find_structure
-from mdmissing.inference.plan import binding_rules, count_breaches
-from mdmissing.inference.pooling import intervals
-from mdmissing.structure.relations import Relations
-from mdmissing.structure.search import AUTO
+from mdmissing.chained.draws import find_structure
+from mdmissing.chained.plan import binding_rules, count_breaches
+from mdmissing.chained.pooling import intervals
+from mdmissing.structure.constraints import Constraints
+from mdmissing.structure.keys import AUTO
 from mdmissing.tables.frames import open_table
 
 from . import everyday
@@ -121,11 +121,11 @@ def impossible_cells(damaged: pd.DataFrame, table: pd.DataFrame) -> int:
     return int(count)
 
 
-def broken_relations(relations: Relations, damaged: pd.DataFrame, table: pd.DataFrame) -> int:
+def broken_relations(relations: Constraints, damaged: pd.DataFrame, table: pd.DataFrame) -> int:
     """Count the rows that break a relation of which their observed cells leave a member open."""
     schema = relations.schema
     before, after = (schema.values(schema.read(open_table(X))) for X in (damaged, table))
-    is_open = np.isnan(relations.settle(before)[0])
+    is_open = np.isnan(relations.solve(before)[0])
     return int(np.count_nonzero(count_breaches(after, is_open, binding_rules(relations))))
 
 

@@ -13,17 +13,17 @@ if TYPE_CHECKING:
     from .evaluation.amputation import ampute
     from .evaluation.comparison import compare_imputers
     from .tables.partitions import fill_partitions
-    from .inference.imputations import Imputations
-    from .inference.pooling import pool
-    from .inference.wald import pool_test
+    from .chained.imputations import Imputations
+    from .chained.pooling import pool
+    from .chained.wald import pool_test
     from .hierarchy.aggregation import MetaFeatureAggregator
     from .hierarchy.classifier import HierarchyClassifier
     from .hierarchy.voting import ProximityVoteClassifier
-    from .auto.estimator import AutoImputer
+    from .stacking.estimator import AutoImputer
     from .imputation.bisection import BisectionImputer
     from .imputation.global_method import GlobalImputer
     from .imputation.local import LocalImputer
-    from .auto.mixture import MixtureImputer
+    from .stacking.mixture import MixtureImputer
     from .imputation.sne import SNEImputer
 
 __version__ = version("mdmissing")
@@ -51,23 +51,23 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AutoImputer": "auto.estimator",
+    "AutoImputer": "stacking.estimator",
     "BisectionImputer": "imputation.bisection",
     "DelaunayClassifier": "delaunay.classifier",
     "ECOCClassifier": "ecoc.classifier",
     "GlobalImputer": "imputation.global_method",
     "HierarchyClassifier": "hierarchy.classifier",
-    "Imputations": "inference.imputations",
+    "Imputations": "chained.imputations",
     "LocalImputer": "imputation.local",
     "MetaFeatureAggregator": "hierarchy.aggregation",
-    "MixtureImputer": "auto.mixture",
+    "MixtureImputer": "stacking.mixture",
     "ProximityVoteClassifier": "hierarchy.voting",
     "SNEImputer": "imputation.sne",
     "ampute": "evaluation.amputation",
     "compare_imputers": "evaluation.comparison",
     "fill_partitions": "tables.partitions",
-    "pool": "inference.pooling",
-    "pool_test": "inference.wald",
+    "pool": "chained.pooling",
+    "pool_test": "chained.wald",
 }
 
 

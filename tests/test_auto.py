@@ -10,9 +10,9 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
 from mdmissing import AutoImputer, BisectionImputer, ampute
-from mdmissing.auto.blend import Contest, held_out_fills, simplex_weights
-from mdmissing.auto.validation import choose_cells
 from mdmissing.datasets import make_clusters
+from mdmissing.stacking.blend import Contest, held_out_fills, simplex_weights
+from mdmissing.stacking.validation import choose_cells
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

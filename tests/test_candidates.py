@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mdmissing import AutoImputer
-from mdmissing.auto.candidates import BUILT_IN, Workshop, fit_candidates
+from mdmissing.stacking.candidates import BUILT_IN, Workshop, fit_candidates
 from mdmissing.tables.layout import Layout
 
 

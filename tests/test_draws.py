@@ -10,8 +10,8 @@ from numpy.testing import assert_array_equal
 from scipy.special import expit, logit
 
 from mdmissing import AutoImputer, Imputations, MixtureImputer, ampute, plot
+from mdmissing.chained import draws
 from mdmissing.datasets import load
-from mdmissing.inference import draws
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

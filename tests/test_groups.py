@@ -7,9 +7,10 @@ from pandas.testing import assert_frame_equal
 
 from mdmissing import AutoImputer, ampute
 from mdmissing.structure.history import make_timeline, trace
-from mdmissing.structure.search import AUTO, place_rows
+from mdmissing.structure.keys import AUTO, place_rows
+from mdmissing.tables.data import read_data
 from mdmissing.tables.frames import open_table
-from mdmissing.tables.schema import Declarations, Rows, infer_schema
+from mdmissing.tables.schema import Declarations, infer_schema
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -38,7 +39,7 @@ def test_a_trace_agrees_with_a_brute_force(seed):
     rng = np.random.default_rng(seed)
     group, time, y = rng.integers(6, size=60), rng.random(60), rng.normal(size=60)
     y[rng.random(60) < 0.3] = N
-    rows = Rows(np.column_stack([group, time, y]), 0, 1)
+    rows = read_data(np.column_stack([group, time, y]), 0, 1)
     timeline = make_timeline(rows)
     places, spots = timeline.spots(rows, np.arange(60)).within_their_groups()
     known = timeline.order[places]

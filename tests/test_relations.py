@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from mdmissing import AutoImputer, ampute
+from mdmissing.structure.constraints import find_relations
 from mdmissing.structure.formula_search import find_formulas
 from mdmissing.structure.formulas import Term, blur_of, rough_fit
-from mdmissing.structure.relations import find_relations
 from mdmissing.tables.frames import open_table
 from mdmissing.tables.schema import Declarations, infer_schema
 

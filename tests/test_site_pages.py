@@ -23,8 +23,8 @@ FILES = [
     "nbs/1_imputation/00_overview.ipynb",
     "nbs/1_imputation/02_local.ipynb",
     "nbs/6_new/01_idea.ipynb",
-    "nbs/9_library/datasets.ipynb",
-    "nbs/9_library/tables/01_forms.ipynb",
+    "nbs/library/datasets.ipynb",
+    "nbs/library/tables/forms.ipynb",
 ]
 NO_REFERENCE = book.Section("API reference", [])
 
@@ -51,8 +51,8 @@ def test_quarto_gets_the_manual_and_a_nested_menu(root):
     staged = (root / "_proc/manual/performance/ecoc.md").read_text()
     assert staged == '---\ntitle: "A \\"title\\": <b>"\n---\n\nText.\n'
     menu = json.loads((root / "_proc/sidebar.yml").read_text())["website"]["sidebar"]["contents"]
-    tables = {"section": "Tables", "contents": ["9_library/tables/01_forms.ipynb"]}
-    assert menu[-1] == {"section": "The library", "contents": ["9_library/datasets.ipynb", tables]}
+    tables = {"section": "Tables", "contents": ["library/tables/forms.ipynb"]}
+    assert menu[-1] == {"section": "The library", "contents": ["library/datasets.ipynb", tables]}
 
 
 def test_two_notebooks_cannot_share_an_address(root):

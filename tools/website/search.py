@@ -24,7 +24,7 @@ WEIGHTS = {
     "index.html": 3.0,
     "api/index": 0.4,
     "api/": 2.0,
-    "9_library/": 0.6,
+    "library/": 0.6,
     "": 1.0,
 }
 STATEMENT_WEIGHT = 3.0

@@ -1,1 +1,0 @@
-"""Our own imputers: averaged mixtures, and a validated blend of candidates."""

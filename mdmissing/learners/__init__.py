@@ -1,0 +1,1 @@
+"""Base learners: the models whose predictions AutoImputer stacks."""

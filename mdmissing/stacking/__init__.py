@@ -1,0 +1,1 @@
+"""Our own imputers: averaged mixtures, and a validated stack of learners."""
