@@ -16,6 +16,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import gammainc
 from sklearn import get_config
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
@@ -25,6 +26,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..foundations.checks import check_flag, check_verbose
 from ..foundations.copies import originals
 from ..foundations.fitting import Estimator, all_or_nothing, make_generator
+from mdmissing.foundations.parameters import (
+    ColumnBounds,
+    Columns,
+    MissingValues,
+    Scalar,
+    Seed,
+    TableLike,
+    Target,
+)
 from ..foundations.threads import count_threads, interruptible, single_blas_thread
 from .columns import Column
 from .data import Data
@@ -36,7 +46,7 @@ from .schema import Declarations, Schema, declare, infer_schema
 from .types import Empty
 
 # %% ../../nbs/library/tables/imputer.ipynb #7e373525
-def gaps_that_stay(schema: Schema, columns: list[Column], fill_empty: Any) -> list[str]:
+def gaps_that_stay(schema: Schema, columns: list[Column], fill_empty: Scalar | None) -> list[str]:
     """Return a warning for each reason why some gaps will not be filled."""
     names: dict[str, list[Hashable]] = {}
     for i, each in enumerate(schema.types[: schema.n_columns]):
@@ -133,7 +143,7 @@ def write_fills(
     schema: Schema,
     columns: list[Column],
     values: np.ndarray,
-    fill_empty: Any = None,
+    fill_empty: Scalar | None = None,
     flags: dict[str, np.ndarray] | None = None,
 ) -> Any:
     """Return a copy of the table with the completed `values` in its gaps."""
@@ -150,7 +160,7 @@ def write_fills(
 
 # %% ../../nbs/library/tables/imputer.ipynb #c05f2eca
 COMMON_PARAMETERS = """categorical : list of str or int, default=None
-        Columns to treat as labels whatever their dtype, such as codes stored as numbers.
+        Columns to treat as categorical whatever their dtype, such as codes stored as numbers.
     missing_values : scalar, list or dict, default=None
         Values that mark a gap, such as -999 or "?". A dict gives them by column; an empty list
         there says that the column has no such code.
@@ -163,7 +173,7 @@ COMMON_PARAMETERS = """categorical : list of str or int, default=None
         An observed cell outside them is an error.
     snap : bool, default=True
         Fill with values that the column could hold: whole numbers, one of a few values, the zero
-        of a heap. False gives expected values wherever the dtype can hold them. They have the
+        of a point mass. False gives expected values wherever the dtype can hold them. They have the
         least squared error, and suit a model downstream.
     fill_empty : scalar, default=None
         The fill for a column with no observed value at `fit`. Without it, such a column
@@ -210,15 +220,15 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def __init__(
         self,
         *,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
@@ -270,7 +280,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         return task if self.verbose else None
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: Target | None = None) -> Self:
         """Learn from the table `X`: an array, a pandas frame or a polars frame. `y` is ignored."""
         self._check_params()
         check_flag("snap", self.snap)
@@ -289,23 +299,23 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         self._had_gaps = [i for i in range(schema.n_columns) if columns[i].missing.any()]
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: TableLike) -> Any:
         """Return a copy of `X` with its gaps filled: the same kind of table, with its dtypes."""
         table, columns = self._read(X)
         warn(gaps_that_stay(self.model_.schema, columns, self.fill_empty))
         return self._fill(table, columns)
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: TableLike, y: Target | None = None) -> Any:
         """Learn from the table `X`, and return a copy with its gaps filled."""
         return self._fill(*self.fit(X, y)._read(X))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Return the names of the output columns."""
         names = super().get_feature_names_out(input_features)
         flagged = self._had_gaps if self.add_indicator else []
         return np.array([*names, *(f"missingindicator_{names[i]}" for i in flagged)], dtype=object)
 
-    def _read(self, X: Any) -> tuple[Table, list[Column]]:
+    def _read(self, X: TableLike) -> tuple[Table, list[Column]]:
         check_is_fitted(self, "model_")
         table = open_table(X)
         if not table.has_names or table.names != self._names:
