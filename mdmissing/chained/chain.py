@@ -31,7 +31,7 @@ from ..structure.core import Constraint
 from ..structure.orders import Order
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS, Levels, Name
-from ..tables.numbers import Continuous, FewValues, Heaped, measure, number_type
+from ..tables.numbers import Continuous, FewValues, Semicontinuous, measure, number_type
 from ..tables.types import ColumnType
 
 # %% ../../nbs/library/chained/chain.ipynb #850ecb77
@@ -109,7 +109,7 @@ def find_anchor(
     values: np.ndarray, column: int, each: ColumnType, rules: Sequence[Constraint]
 ) -> Anchor | None:
     """Return the bound from which a number strays least, if it strays less than from its mean."""
-    if not isinstance(each, Continuous) or isinstance(each, FewValues | Heaped):
+    if not isinstance(each, Continuous) or isinstance(each, FewValues | Semicontinuous):
         return None
     best, least = None, abs(each.span.scale)
     for rule in rules:

@@ -18,7 +18,14 @@ from .choices import Ladder, climb, rank_sampler, room_for
 from .numbers import number_sampler
 from .terms import TERMS, Question, Sampler, plain, propose, ridge_root
 from ..tables.labels import Label, ManyLevels, OrderedLabel
-from ..tables.numbers import Bounds, Continuous, FewValues, Heaped, Whole, nearest_of
+from mdmissing.tables.numbers import (
+    Bounds,
+    Continuous,
+    FewValues,
+    Semicontinuous,
+    Whole,
+    nearest_of,
+)
 from ..tables.types import ColumnType
 
 # %% ../../nbs/library/chained/conditionals.ipynb #7c25d94b
@@ -151,13 +158,13 @@ def _for_number(column: Continuous, is_ordered: OrderTest) -> Conditional:
 
 
 @conditional_for.register
-def _for_heap(column: Heaped, is_ordered: OrderTest) -> Conditional:
+def _for_heap(column: Semicontinuous, is_ordered: OrderTest) -> Conditional:
     rest, off = conditional_for(column.off, lambda: True), column.off.span
     if isinstance(rest, Regression):
         low, high = rest.limits
-        limits = (off.lowest, high) if column.heap < off.lowest else (low, off.highest)
+        limits = (off.lowest, high) if column.point_mass < off.lowest else (low, off.highest)
         rest = replace(rest, limits=limits)
-    return HeapFirst(column.heap, rest)
+    return HeapFirst(column.point_mass, rest)
 
 
 @conditional_for.register

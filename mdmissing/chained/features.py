@@ -15,7 +15,7 @@ import numpy as np
 
 from ..foundations.threads import fast_kernel
 from ..tables.labels import Label, ManyLevels
-from ..tables.numbers import Continuous, Heaped
+from ..tables.numbers import Continuous, Semicontinuous
 from ..tables.types import ColumnType
 
 Reading = Callable[[np.ndarray], np.ndarray]
@@ -67,8 +67,8 @@ def _number_readings(column: Continuous, seen: np.ndarray) -> list[Reading]:
         offset = log_offset(seen)
         least = (distinct[0] + offset) / 2
         found.append(lambda values: np.log(np.maximum(values + offset, least)))
-    if isinstance(column, Heaped):
-        found.append(partial(np.equal, column.heap))
+    if isinstance(column, Semicontinuous):
+        found.append(partial(np.equal, column.point_mass))
     return found
 
 

@@ -25,7 +25,7 @@ from ..structure.constraints import Constraints, reconcile
 from ..tables.data import Data
 from ..tables.encoding import Encoder
 from ..tables.models import chunks, sample_rows
-from ..tables.numbers import Continuous, FewValues, Heaped
+from ..tables.numbers import Continuous, FewValues, Semicontinuous
 from ..tables.schema import Schema
 
 # %% ../../nbs/library/stacking/model.ipynb #1b3b00c6
@@ -156,8 +156,8 @@ class AutoModel:
             column = self.schema.types[i]
             if isinstance(column, Continuous) and not isinstance(column, FewValues):
                 guesses[:, i] = fills[rows, i]
-            if isinstance(column, Heaped):
-                spread[fills[rows, i] == column.heap, i] /= 100
+            if isinstance(column, Semicontinuous):
+                spread[fills[rows, i] == column.point_mass, i] /= 100
         result = fills.copy()
         if len(rows):
             reconciled = reconcile(self.relations, guesses, spread, self.doubt)

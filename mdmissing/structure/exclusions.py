@@ -12,7 +12,7 @@ import numpy as np
 
 from .lookups import LOOKUPS
 from ..tables.layout import Indicators
-from ..tables.numbers import FewValues, Heaped
+from ..tables.numbers import FewValues, Semicontinuous
 from ..tables.schema import Schema
 
 # %% ../../nbs/library/structure/exclusions.ipynb #b16c8a69
@@ -47,8 +47,8 @@ def find_exclusions(values: np.ndarray, schema: Schema, rng: np.random.Generator
     """Return the exclusions among labels and, if fills are snapped, numbers of two levels."""
     heaps = np.full(len(schema.types), np.nan)
     for i, each in enumerate(schema.types if schema.snaps else []):
-        if isinstance(each, Heaped):
-            heaps[i] = each.heap
+        if isinstance(each, Semicontinuous):
+            heaps[i] = each.point_mass
         elif isinstance(each, FewValues) and len(each.allowed) == 2:
             heaps[i] = each.allowed[0]
     usable = np.isfinite(heaps) | [isinstance(each.coding, Indicators) for each in schema.types]

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NUMBERS', 'Bounds', 'UNBOUNDED', 'NumberSettings', 'find_codes', 'Span', 'trusted', 'measure', 'robust_span',
-           'nearest_of', 'Continuous', 'Whole', 'FewValues', 'recurring_values', 'Heaped', 'number_type',
+           'nearest_of', 'Continuous', 'Whole', 'FewValues', 'recurring_values', 'Semicontinuous', 'number_type',
            'infer_number']
 
 # %% ../../nbs/library/tables/numbers.ipynb #b4d27ce0
@@ -253,10 +253,10 @@ def recurring_values(kept: np.ndarray) -> np.ndarray | None:
 
 # %% ../../nbs/library/tables/numbers.ipynb #6e2b93db
 @dataclass(frozen=True)
-class Heaped(Continuous):
+class Semicontinuous(Continuous):
     """Numbers of the type `off`, and a heap at one end."""
 
-    heap: float
+    point_mass: float
     off: Continuous
     line: Line  # The log-odds of the heap at the column's mean, and their slope.
     name = "heaped"
@@ -265,22 +265,30 @@ class Heaped(Continuous):
     @property
     def limits(self) -> Bounds:
         low, high = self.off.limits
-        return (self.heap, high) if self.heap == self.span.lowest else (low, self.heap)
+        return (
+            (self.point_mass, high)
+            if self.point_mass == self.span.lowest
+            else (low, self.point_mass)
+        )
 
     def _place(self, estimates: np.ndarray) -> np.ndarray:
-        return np.log(0.8 * np.abs((estimates - self.heap) / (self.span.mean - self.heap)) + 0.2)
+        return np.log(
+            0.8 * np.abs((estimates - self.point_mass) / (self.span.mean - self.point_mass)) + 0.2
+        )
 
     def chance(self, estimates: np.ndarray) -> np.ndarray:
         """Return the probability that each cell is on the heap."""
         return expit(self.line[0] + self.line[1] * self._place(estimates))
 
     def _off_heap(self, estimates: np.ndarray) -> np.ndarray:
-        expected = self.heap + (estimates - self.heap) / np.maximum(1 - self.chance(estimates), 0.5)
+        expected = self.point_mass + (estimates - self.point_mass) / np.maximum(
+            1 - self.chance(estimates), 0.5
+        )
         return np.clip(expected, self.off.span.lowest, self.off.span.highest)
 
     def snap(self, estimates: np.ndarray) -> np.ndarray:
         off = self.off.snap(self._off_heap(estimates))
-        return np.where(self.chance(estimates) > 0.5, self.heap, off)
+        return np.where(self.chance(estimates) > 0.5, self.point_mass, off)
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return self._on_or_off(values, np.clip(self.off.nearest(values), *self.limits))
@@ -290,11 +298,11 @@ class Heaped(Continuous):
 
     def _on_or_off(self, values: np.ndarray, off: np.ndarray) -> np.ndarray:
         round_off = 1e-9 * abs(self.span.scale)  # A formula may miss the heap by a hair.
-        is_on = np.abs(values - self.heap) <= np.abs(values - off) + round_off
-        return np.where(is_on, self.heap, off)
+        is_on = np.abs(values - self.point_mass) <= np.abs(values - off) + round_off
+        return np.where(is_on, self.point_mass, off)
 
     def calibrated(self, estimates: np.ndarray, truth: np.ndarray) -> Self:
-        on = truth == self.heap
+        on = truth == self.point_mass
         fitted = replace(self, line=fit_line(self._place(estimates), on, self.line, (1.5, 4.0)))
         return replace(
             fitted, off=self.off.calibrated(fitted._off_heap(estimates[~on]), truth[~on])
@@ -311,7 +319,7 @@ def number_type(span: Span, kept: np.ndarray, ends: tuple[float, ...]) -> Contin
         if on.sum() >= max(NUMBERS.heap_share * len(kept), NUMBERS.heap_cells):
             other_end = tuple(value for value in ends if value != end)
             off = number_type(measure(kept[~on], span.bounds), kept[~on], other_end)
-            return Heaped(span, end, off, (float(logit(on.mean())), -3.0))
+            return Semicontinuous(span, end, off, (float(logit(on.mean())), -3.0))
     return (Whole if span.whole else Continuous)(span, usual=recurring_values(kept))
 
 
