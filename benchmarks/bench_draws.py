@@ -11,12 +11,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
-from mdmissing import MixtureImputer
-from mdmissing.chained.draws import find_structure
+from mdmissing import ChainedImputer
 from mdmissing.chained.plan import binding_rules, count_breaches
 from mdmissing.chained.pooling import intervals
 from mdmissing.structure.constraints import Constraints
-from mdmissing.structure.keys import AUTO
 from mdmissing.tables.frames import open_table
 
 from . import everyday
@@ -27,9 +25,8 @@ SEEDS = range(500)
 TIMED = ("survival/pbc", *everyday.EVERYDAY[:3], "ISLR/Credit")
 
 
-def quick_imputer(seed: int = 0) -> MixtureImputer:
-    """The settings for fills do not affect the draws, so take the cheapest."""
-    return MixtureImputer(1, family="gaussian", max_iter=1, snap=False, n_jobs=1, random_state=seed)
+def quick_imputer(seed: int = 0) -> ChainedImputer:
+    return ChainedImputer(n_jobs=1, random_state=seed)
 
 
 def run_mice(tables: list[pd.DataFrame], n_tables: int, *options: str) -> tuple[list, np.ndarray]:
@@ -134,7 +131,7 @@ def check_table(name: str, n_tables: int = 5) -> dict:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         imputer = quick_imputer().set_params(categorical=everyday.ambiguous(damaged)).fit(damaged)
         tables = imputer.sample(damaged, n_tables)
-    relations = find_structure(imputer._memory, imputer.model_.schema, AUTO, AUTO)[1]
+    relations = imputer.model_.constraints
     return {
         "tables": 1,
         "drawn cells": n_tables * int(tables.summary()["gaps"].sum()),
@@ -159,8 +156,8 @@ def time_table(name: str) -> dict:
         started = time.process_time()
         return function(), time.process_time() - started
 
-    MixtureImputer(n_jobs=1).fit(damaged).sample(damaged, 1, n_sweeps=1)  # Load the kernels.
-    imputer, fitting = seconds(lambda: MixtureImputer(n_jobs=1).fit(damaged))
+    ChainedImputer(n_jobs=1).fit(damaged).sample(damaged, 1, n_sweeps=1)  # Load the kernels.
+    imputer, fitting = seconds(lambda: ChainedImputer(n_jobs=1).fit(damaged))
     tables, drawing = seconds(lambda: imputer.sample(damaged, 20))
     theirs = run_mice([damaged[:60], damaged], 20)[1][1]
     return {
@@ -187,7 +184,7 @@ def draw_large(n_rows: int) -> dict:
     columns = [*scores.T[:9], *np.exp(scores.T[9:14] / 2), *1.0 * (scores.T[14:18] > 0.5)]
     columns += [np.array([*"abcd"])[np.digitize(x, [-1, 0, 1])] for x in scores.T[18:]]
     table = pd.DataFrame(dict(enumerate(columns))).mask(rng.random(scores.shape) < 0.1)
-    imputer, fitting = timed(lambda: MixtureImputer().fit(table))
+    imputer, fitting = timed(lambda: ChainedImputer().fit(table))
     tables, drawing = timed(lambda: imputer.sample(table, 5))
     return {"sweeps": tables.n_sweeps, "fit, s": fitting, "sample, s": drawing}
 

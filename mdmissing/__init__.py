@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .evaluation.comparison import compare_imputers
     from .tables.partitions import fill_partitions
     from .chained.imputations import Imputations
+    from .chained.imputer import ChainedImputer
     from .chained.pooling import pool
     from .chained.wald import pool_test
     from .hierarchy.aggregation import MetaFeatureAggregator
@@ -31,6 +32,7 @@ __version__ = version("mdmissing")
 __all__ = [
     "AutoImputer",
     "BisectionImputer",
+    "ChainedImputer",
     "DelaunayClassifier",
     "ECOCClassifier",
     "GlobalImputer",
@@ -53,6 +55,7 @@ __all__ = [
 _HOMES = {
     "AutoImputer": "stacking.estimator",
     "BisectionImputer": "imputation.bisection",
+    "ChainedImputer": "chained.imputer",
     "DelaunayClassifier": "delaunay.classifier",
     "ECOCClassifier": "ecoc.classifier",
     "GlobalImputer": "imputation.global_method",

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..chained.draws import SamplingImputer
+from ..chained.draws import Sampling, keep_training
 from ..foundations.checks import check_flag, check_real
 from ..foundations.copies import originals
 from ..foundations.threads import interruptible, single_blas_thread
@@ -21,8 +21,8 @@ from .candidates import BUILT_IN, recipe_for
 from .model import AutoModel, fit_auto
 from .notes import find_outside
 from .report import column_report, gap_report, relation_report
-from ..structure.constraints import find_relations
-from ..structure.keys import AUTO, is_design, place_rows
+from ..structure.discovery import DiscoverySettings, discover
+from ..structure.keys import AUTO, is_design
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.encoding import check_width
@@ -77,7 +77,7 @@ def numbered_subject(rows: Data, schema: Schema, gaps: np.ndarray) -> set[int]:
     return {group} if is_design(rows, schema) else set()
 
 # %% ../../nbs/library/stacking/estimator.ipynb #53f8927d
-class AutoImputer(SamplingImputer):
+class AutoImputer(Sampling):
     """Fill gaps by the table's exact relations, and by a blend of methods that is validated on it.
 
     Parameters
@@ -194,11 +194,13 @@ class AutoImputer(SamplingImputer):
         distinct = values if is_original.all() else values[is_original]
 
         search, fit, memory = rng.spawn(3)
-        rows = place_rows(distinct, schema, group, time, search)
+        settings = DiscoverySettings(self.relations, self.derived, group, time)
+        structure = discover(Data(distinct, schema), settings, search)
+        rows = structure.data(distinct)
         if subject := numbered_subject(rows, schema, gaps):
             recoded = replace(schema.declared, labels=schema.declared.labels | subject)
             return self._learn(table, *infer_schema(table, recoded, True, self.snap), rng)
-        relations = find_relations(distinct, schema, self.derived, self.relations, search)
+        relations = structure.constraints
         declared = not {group, time} <= {AUTO, None}
         model, trials, hearings = fit_auto(
             rows, relations, BUILT_IN | extras, declared, fit, self.n_jobs, self._label("folds")
@@ -211,7 +213,9 @@ class AutoImputer(SamplingImputer):
         sources = model.relations.solve(values)[1]
         return {
             "model_": model,
-            **self._remember(rows.with_values(values), model.relations, memory),
+            "_training": keep_training(
+                values, replace(structure, constraints=model.relations), memory
+            ),
             "report_": column_report(
                 model.schema, columns, trials, hearings, BUILT_IN | extras, notes, sources
             ),

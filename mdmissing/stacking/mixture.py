@@ -10,17 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from ..chained.draws import SamplingImputer
+from ..chained.draws import Sampling, keep_training
 from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.threads import progress
-from ..mixtures.averages import Average, Starter, default_sizes, mixture_rows
-from ..mixtures.em import fit_gaussian
-from ..mixtures.parts import Parts, cut_into_parts
+from ..foundations.copies import originals
+from ..mixtures.method import MixtureMethod
+from ..structure.constraints import Constraints
+from ..structure.discovery import Structure, discover
+from ..tables.columns import Column
+from ..tables.frames import Table
 from ..tables.layout import Layout
-from ..tables.models import Core, Solution
+from ..tables.models import Solution
+from ..tables.schema import Schema
 
 # %% ../../nbs/library/stacking/mixture.ipynb #4e1c20c3
-class MixtureImputer(SamplingImputer):
+class MixtureImputer(Sampling):
     """Fill gaps with their conditional mean under an average of mixtures fitted by EM.
 
     Parameters
@@ -106,20 +109,19 @@ class MixtureImputer(SamplingImputer):
         check_real("pooling", self.pooling, 0)
         check_real("ridge", self.ridge, 0, ends="()")
 
-    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
-        rows = mixture_rows(Z, rng)
-        parts = cut_into_parts(rows, layout)
-        cores = [self._fit_part(rows.take(own, axis=1), rng) for own in parts]
-        return Solution(Parts(parts, cores), {"n_iter_": self.max_iter})
+    def _learn(
+        self, table: Table, schema: Schema, columns: list[Column], rng: np.random.Generator
+    ) -> dict[str, Any]:
+        learned = super()._learn(table, schema, columns, rng)
+        unsearched = Structure(Constraints([], schema))
+        return learned | {"_training": keep_training(schema.values(columns), unsearched, rng)}
 
-    def _fit_part(self, rows: np.ndarray, rng: np.random.Generator) -> Core:
-        starter = Starter(rows, fit_gaussian(rows, self.ridge))
+    def _structure(self) -> Structure:
+        """Search only now, since the fills have no use for the result."""
+        data = self._training.structure.data(self._training.values)
+        return discover(data[originals(data.values) == np.arange(len(data))])
+
+    def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         families = ["student", "gaussian"] if self.family == "both" else [self.family]
-        members = []
-        for family in progress(families, self._label("families")):
-            sizes = self._sizes() or default_sizes(family, *rows.shape)
-            settings = self.max_iter, self.pooling, self.ridge
-            members += Average.fit(
-                rows, starter, family, sizes, rng, self.n_jobs, *settings
-            ).members
-        return Average(members)
+        settings = self.max_iter, self.pooling, self.ridge, self.n_jobs, self._label("families")
+        return MixtureMethod(families, self._sizes(), *settings)(Z, layout, rng)
