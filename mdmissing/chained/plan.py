@@ -15,7 +15,7 @@ import numpy as np
 
 from .features import units
 from ..structure.calendar import DatePart
-from ..structure.constraints import Constraints, reconcile
+from ..structure.constraints import Constraints, Guesses
 from ..structure.core import Constraint
 from ..structure.derived import Derived
 from ..structure.formulas import Formula
@@ -28,7 +28,7 @@ from ..tables.types import ColumnType
 @singledispatch
 def breaks(rule: Constraint, values: np.ndarray) -> np.ndarray:
     """Return which rows break a rule. One that lacks a member does not."""
-    raise NotImplementedError(rule.kind)
+    return rule.violated(values)
 
 
 @breaks.register
@@ -251,6 +251,6 @@ def repair(values: np.ndarray, gaps: np.ndarray, relations: Constraints) -> None
     counts = count_breaches(values, gaps, rules)
     if len(rows := np.flatnonzero(counts)):
         spread = gaps[rows] * units(schema.types)
-        mended = reconcile(replace(relations, schema=schema), values[rows], spread, {})
+        mended = replace(relations, schema=schema).project(Guesses(values[rows], spread))
         better = count_breaches(mended, gaps[rows], rules) < counts[rows]
         values[rows[better]] = mended[better]

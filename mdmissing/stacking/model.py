@@ -21,11 +21,10 @@ from .committee import Charter, Committee, Opinion, fit_committee
 from .intervals import conformal_quantile
 from .judges import Hearing, Judge, Trial, hear
 from .validation import FOLDS, Fold, plan_folds
-from ..structure.constraints import Constraints, reconcile
+from ..structure.constraints import Constraints, Guesses
 from ..tables.data import Data
 from ..tables.encoding import Encoder
 from ..tables.models import chunks, sample_rows
-from ..tables.numbers import Continuous, FewValues, Semicontinuous
 from ..tables.schema import Schema
 
 # %% ../../nbs/library/stacking/model.ipynb #1b3b00c6
@@ -85,36 +84,7 @@ class AutoModel:
         n_jobs: int | None,
         confidence: float = 0.9,
     ) -> Answers:
-        """Fill the `gaps` of some rows, with no two guesses that exclude each other."""
-        answers = self._answer_each(values, gaps, history, n_jobs, confidence)
-        clashes = self.relations.exclusions.clashes(answers.values, gaps)
-        if len(rows := np.flatnonzero(clashes.any(axis=1))):
-            doubt = np.array([self.doubt.get(i, 1.0) for i in range(values.shape[1])])
-            # A label goes before a number, by its probability.
-            sureness = np.where(np.isnan(answers.probability), -doubt, answers.probability)
-            surest = np.where(clashes, sureness, -np.inf)[rows].argmax(axis=1)
-            given, rest, own = values[rows], gaps[rows], (np.arange(len(rows)), surest)
-            given[own], rest[own] = answers.values[rows, surest], False
-            again = self.answer(given, rest, history, n_jobs, confidence)
-            members = {i for rule in self.relations.binding for i in rule.members}
-            tied = [t.kind == "label" or i in members for i, t in enumerate(self.schema.types)]
-            fills = np.where(tied | clashes[rows], again.values, answers.values[rows])
-            both = again.probability * np.fmin(answers.probability[rows, surest, None], 1)
-            unchanged = fills == answers.values[rows]
-            answers.probability[rows] = np.where(unchanged, answers.probability[rows], both)
-            answers.values[rows] = fills
-            answers.lower[rows] = np.minimum(answers.lower[rows], fills)
-            answers.upper[rows] = np.maximum(answers.upper[rows], fills)
-        return answers
-
-    def _answer_each(
-        self,
-        values: np.ndarray,
-        gaps: np.ndarray,
-        history: History | None,
-        n_jobs: int | None,
-        confidence: float,
-    ) -> Answers:
+        """Fill the `gaps` of some rows."""
         settled, sources = self.relations.solve(values)
         asked, own = (
             gaps & np.isnan(settled),
@@ -141,28 +111,9 @@ class AutoModel:
             elif cells.any():  # The column is constant.
                 estimates[cells, i] = column.decode(np.zeros((cells.sum(), 0)))
             fills[cells, i] = self.schema.snap(i, estimates[cells, i])
-        fills = self._reconciled(estimates, fills, spread)
+        fills = self.relations.project(Guesses(fills, spread, estimates, doubt=self.doubt))
         lower, upper = np.minimum(estimates - margin, fills), np.maximum(estimates + margin, fills)
         return Answers(fills, sources, lower, upper, probability)
-
-    def _reconciled(
-        self, estimates: np.ndarray, fills: np.ndarray, spread: np.ndarray
-    ) -> np.ndarray:
-        """Reconcile from the fills, or from the mean of few values. Let a heap stand."""
-        members = sorted({i for rule in self.relations.binding for i in rule.members})
-        rows = np.flatnonzero(spread[:, members].any(axis=1))
-        guesses, spread = estimates[rows], spread[rows]
-        for i in members:
-            column = self.schema.types[i]
-            if isinstance(column, Continuous) and not isinstance(column, FewValues):
-                guesses[:, i] = fills[rows, i]
-            if isinstance(column, Semicontinuous):
-                spread[fills[rows, i] == column.point_mass, i] /= 100
-        result = fills.copy()
-        if len(rows):
-            reconciled = reconcile(self.relations, guesses, spread, self.doubt)
-            result[np.ix_(rows, np.array(members))] = reconciled[:, members]
-        return result
 
 # %% ../../nbs/library/stacking/model.ipynb #8de8be22
 @dataclass(frozen=True)

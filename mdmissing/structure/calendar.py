@@ -16,6 +16,7 @@ import numpy as np
 
 from .core import Constraint
 from .lookups import LOOKUPS, Lookup, suspects, try_lookup
+from ..tables.schema import Schema
 from ..tables.times import Time, as_moments
 from ..tables.types import ColumnType
 
@@ -73,6 +74,22 @@ class DatePart(Constraint):
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         return self.answer(values[:, self.members[0]])
 
+    def violated(self, values: np.ndarray) -> np.ndarray:
+        return np.abs(self.answer(values[:, self.members[0]]) - values[:, self.members[1]]) > 0
+
+    @property
+    def leaders(self) -> tuple[int, ...]:
+        return self.members[:1]
+
+    @classmethod
+    def agreeing(
+        cls, rules: list[Self], i: int, known: np.ndarray, guesses: np.ndarray, schema: Schema
+    ) -> np.ndarray:
+        parts = [rule for rule in rules if rule.members[0] == i]
+        if not parts:
+            return known[:, i]
+        return schema.types[i].nearest(agreeing_times(parts, known, known[:, i]))
+
     def refit(self, values: np.ndarray) -> Self:
         parts = part_of(values[:, self.members[0]], self.part, self.timezone)
         pairs = np.column_stack([parts, values[:, self.members[1]]])
@@ -95,7 +112,7 @@ def find_date_parts(
             for target in suspects(once, key).tolist():
                 if target == key or (key, target) in found or not types[target].fillable:
                     continue
-                if lookup := try_lookup(once, key, target, types[target].kind == "label"):
+                if lookup := try_lookup(once, key, target, types[target].is_categorical):
                     counts = lookup.evidence, lookup.exceptions
                     rule = DatePart((key, target), *counts, part, each.timezone, lookup)
                     found[key, target] = rule.refit(values)
@@ -105,7 +122,7 @@ def find_date_parts(
 LENGTHS = {"year": 365 * DAY, "hour": 3600, "minute": 60}
 
 
-def agreeing_times(rules: list[DatePart], known: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+def agreeing_times(rules: Sequence[DatePart], known: np.ndarray, guesses: np.ndarray) -> np.ndarray:
     """Return the guesses of the rules' time, moved to agree with the rows `known`."""
     for rule in rules:
         if rule.part in LENGTHS and rule.offset is not None:

@@ -12,6 +12,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from ..tables.schema import Schema
+
 # %% ../../nbs/library/structure/core.ipynb #29e24a92
 MAX_EXCEPTIONS = 0.02  # Of the evidence. More than this are no typing errors.
 
@@ -24,6 +26,7 @@ class Constraint:
     evidence: int
     exceptions: int
     kind: ClassVar[str]
+    is_smooth: ClassVar[bool] = False  # An equation or inequality among numbers.
 
     @property
     def targets(self) -> tuple[int, ...]:
@@ -36,6 +39,26 @@ class Constraint:
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         """Return the value of `target` in rows that have all the other members, or NaN."""
         raise NotImplementedError
+
+    def violated(self, values: np.ndarray) -> np.ndarray:
+        """Return which rows break it by more than rounding. A row that lacks a member does not."""
+        raise NotImplementedError
+
+    def unmet(self, values: np.ndarray) -> np.ndarray:
+        """Return which rows break it at all: a guess has no rounding to excuse it."""
+        return self.violated(values)
+
+    @property
+    def leaders(self) -> tuple[int, ...]:
+        """The members whose guesses should be fixed before all others."""
+        return ()
+
+    @classmethod
+    def agreeing(
+        cls, rules: list[Self], i: int, known: np.ndarray, guesses: np.ndarray, schema: Schema
+    ) -> np.ndarray:
+        """Return column `i` of `known`, changed where `rules` of this kind forbid it there."""
+        return known[:, i]
 
     def nudge(self, values: np.ndarray, spread: np.ndarray) -> None:
         """Move cells towards obeying the rule, in place: the more `spread`, the further."""

@@ -30,6 +30,7 @@ class Derived(Constraint):
     function: Callable[[pd.DataFrame], Any]
     schema: Schema
     kind = "derived"
+    is_smooth = True
 
     @property
     def targets(self) -> tuple[int, ...]:
@@ -45,7 +46,22 @@ class Derived(Constraint):
         with np.errstate(all="ignore"):
             result = pd.Series(self.function(frame)).replace([np.inf, -np.inf], np.nan)
         own = types[self.members[0]]
-        return own.read(read_column(result, own.kind == "label"))
+        return own.read(read_column(result, own.is_categorical))
+
+    def miss(self, values: np.ndarray) -> np.ndarray:
+        misses, whole = np.full(len(values), np.nan), ~np.isnan(values[:, self.members]).any(axis=1)
+        if whole.any():
+            misses[whole] = self.compute(values[whole]) - values[whole, self.members[0]]
+        return misses
+
+    def violated(self, values: np.ndarray) -> np.ndarray:
+        own, allowed = self.schema.types[self.members[0]], 0.0
+        if isinstance(own, Continuous):
+            allowed = 0.5 * own.span.whole + 0.1 * abs(own.span.scale)
+        return np.abs(self.miss(values)) > allowed
+
+    def unmet(self, values: np.ndarray) -> np.ndarray:
+        return np.abs(self.miss(values)) > 1e-9 * np.abs(values[:, self.members[0]])
 
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         if target == self.members[0]:
@@ -87,7 +103,11 @@ def _declare(name: Hashable, function: Any, values: np.ndarray, schema: Schema) 
     own = schema.names.index(name)
     if not schema.types[own].fillable:
         raise ValueError(f"derived names {name!r}, which is empty or not filled. Use assign.")
-    others = [i for i, each in enumerate(schema.types) if i != own and each.kind != "unread"]
+    others = [
+        i
+        for i, each in enumerate(schema.types)
+        if i != own and (each.fillable or each.is_categorical)
+    ]
     rule = Derived((own, *others), 0, 0, function, schema)
     try:
         inputs = [i for i in others if _needs(rule, i, values[:50])]

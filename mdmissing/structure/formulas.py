@@ -103,6 +103,7 @@ class Formula(Constraint):
     coefficients: np.ndarray
     constant: float
     kind = "formula"
+    is_smooth = True
 
     @property
     def targets(self) -> tuple[int, ...]:
@@ -121,6 +122,12 @@ class Formula(Constraint):
         blur = np.where(units >= 1, 0, FORMULAS.precision * np.abs(values[:, self.members]))
         errors = np.abs(term_slopes(self.terms, values)) * (rounded * units / 2 + blur)
         return FORMULAS.slack * errors @ np.abs(self.coefficients)
+
+    def violated(self, values: np.ndarray) -> np.ndarray:
+        return np.abs(self.miss(values)) > self.allowance(values) + 1e-9
+
+    def unmet(self, values: np.ndarray) -> np.ndarray:
+        return np.abs(self.miss(values)) > self.allowance(values, rounded=False) + 1e-9
 
     def contributions(self, rows: np.ndarray) -> np.ndarray:
         """Return the deviation of each term times its coefficient, over complete rows."""

@@ -23,9 +23,13 @@ class Order(Constraint):
 
     looseness: float = 1.0  # The deviation of their distance, over that of the first.
     kind = "order"
+    is_smooth = True
 
     def describe(self, names: Sequence[Hashable]) -> str:
         return f"{names[self.members[0]]} <= {names[self.members[1]]}"
+
+    def violated(self, values: np.ndarray) -> np.ndarray:
+        return values[:, self.members[0]] > values[:, self.members[1]]
 
     def nudge(self, values: np.ndarray, spread: np.ndarray) -> None:
         low, high = self.members
@@ -74,9 +78,11 @@ def find_orders(
     for low, each in numbers.items():
         crossings = np.sum(sample[:, [low]] > sample, axis=0)
         for high in np.flatnonzero(crossings <= 2 + len(sample) / 100).tolist():
-            comparable = high != low and high in numbers and types[high].kind == each.kind
-            if comparable and each.span.highest > numbers[high].span.lowest:
-                found[low, high] = try_order(values, low, high, each.kind == "time")
+            other = numbers.get(high)
+            if high == low or other is None or each.span.highest <= other.span.lowest:
+                continue
+            if (each.is_number, each.is_time) == (other.is_number, other.is_time):
+                found[low, high] = try_order(values, low, high, each.is_time)
     rules = {pair: rule for pair, rule in found.items() if rule}
     return [
         rule

@@ -17,7 +17,7 @@ import pandas as pd
 from .columns import SHORT_COLUMN, Cells, Column, level_key, listed
 from .layout import Indicators, Steps
 from .text import find_marker, marker_fault
-from .types import ColumnType
+from .types import Alternatives, ColumnType
 
 # %% ../../nbs/library/tables/labels.ipynb #06adcc7e
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Levels(ColumnType):
     shares: np.ndarray
     declared: bool
     kind = "label"
+    is_categorical = True
 
     @cached_property
     def spellings(self) -> list[Hashable]:
@@ -119,6 +120,11 @@ class Label(Levels):
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         return self._blocks[np.fmin(values, len(self.levels)).astype(int)]
+
+    def alternatives(self, estimates: np.ndarray, spread: np.ndarray) -> Alternatives:
+        """Weigh the estimated level first, and the others by their shares."""
+        levels = np.arange(len(self.levels), dtype=float)
+        return levels, (self.shares + (levels == estimates[:, None])) / 2
 
     def choose(self, probabilities: np.ndarray) -> np.ndarray:
         return probabilities.round(9).argmax(axis=1)  # Ties go to the more frequent level.

@@ -16,7 +16,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 
 from ..foundations.calibration import Line, fit_line
 from ..foundations.outliers import fences
@@ -24,7 +24,7 @@ from .columns import Column
 from .forms import DecimalForm, TextForm
 from .layout import Scale
 from .text import number_advice, texts_of
-from .types import ColumnType
+from .types import Alternatives, ColumnType
 
 # %% ../../nbs/library/tables/numbers.ipynb #1ab4609c
 @dataclass(frozen=True)
@@ -133,6 +133,7 @@ class Continuous(ColumnType):
     usual: np.ndarray | None = field(default=None, kw_only=True)  # See "Values that recur".
     name = "continuous"
     kind = "number"
+    is_number = True
     fillable = True
 
     @cached_property
@@ -146,6 +147,10 @@ class Continuous(ColumnType):
         if self.span.lowest >= 0:
             return max(low, 0), high
         return (low, min(high, 0)) if self.span.highest <= 0 else (low, high)
+
+    @property
+    def fineness(self) -> float:
+        return abs(self.span.scale) if self.span.whole else math.inf
 
     def standardise(self, values: np.ndarray) -> np.ndarray:
         return (values - self.span.mean) / self.span.scale
@@ -236,6 +241,14 @@ class FewValues(Continuous):
     def limits(self) -> Bounds:
         return self.span.lowest, self.span.highest
 
+    @property
+    def fineness(self) -> float:
+        return 0.0
+
+    def alternatives(self, estimates: np.ndarray, spread: np.ndarray) -> Alternatives:
+        scores = (self.allowed - estimates[:, None]) / spread[:, None]
+        return self.allowed, softmax(-(scores**2) / 2, axis=1)
+
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return nearest_of(self.allowed, values)
 
@@ -292,6 +305,12 @@ class Semicontinuous(Continuous):
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         return self._on_or_off(values, np.clip(self.off.nearest(values), *self.limits))
+
+    def alternatives(self, estimates: np.ndarray, spread: np.ndarray) -> Alternatives:
+        on, off = self.chance(estimates), self.off.snap(self._off_heap(estimates))
+        return np.column_stack([np.full(len(on), self.point_mass), off]), np.column_stack(
+            [on, 1 - on]
+        )
 
     def computed(self, values: np.ndarray) -> np.ndarray:
         return self._on_or_off(values, self.off.computed(values))

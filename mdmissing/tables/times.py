@@ -40,6 +40,7 @@ class Duration(Continuous):
     held: str  # As in `Column`.
     name = "duration"
     kind = "duration"
+    is_number = False
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
         origin = self.span.lowest
@@ -87,6 +88,7 @@ class Time(Duration):
     at_midnight: bool
     name = "time"
     kind = "time"
+    is_time = True
 
     @property
     def limits(self) -> Bounds:
