@@ -119,6 +119,25 @@ def test_a_pickle_of_another_version_is_refused_plainly(make, monkeypatch):
         pickle.loads(saved)
 
 
+def test_the_version_is_checked_before_the_estimators_own_class(monkeypatch):
+    saved = pickle.dumps(mdmissing.LocalImputer())
+    monkeypatch.delattr("mdmissing.imputation.local.LocalImputer")
+    monkeypatch.setattr(fitting, "this_version", lambda: "9.9")
+    with pytest.raises(ValueError, match="LocalImputer was pickled by .* and this is 9.9"):
+        pickle.loads(saved)
+
+
+@pytest.mark.parametrize(
+    "home", [b"auto.estimator\nAutoImputer", b"imputation.local\nLocalImputer"]
+)
+def test_a_pickle_of_0_2_0_names_both_versions(home, monkeypatch):
+    """These are the opening instructions of such a pickle, in the text protocol."""
+    saved = b"cmdmissing.foundations.fitting\nrestore\n(cmdmissing.%s\nV0.2.0\ntR." % home
+    monkeypatch.setattr(fitting, "this_version", lambda: "9.9")
+    with pytest.raises(ValueError, match="pickled by mdmissing 0.2.0, and this is 9.9"):
+        pickle.loads(saved)
+
+
 def test_the_version_is_checked_before_any_class_that_may_have_moved(monkeypatch, tmp_path):
     model = mdmissing.LocalImputer().fit(X)
     joblib.dump(model, tmp_path / "model")
