@@ -10,11 +10,13 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.impute import KNNImputer
 
 from mdmissing.tables.adapter import AdaptedImputer
 from mdmissing.tables.columns import read_column
 from mdmissing.tables.encoding import MAX_WIDTH
+from mdmissing.tables.frames import column_arrays
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -467,3 +469,18 @@ def test_a_batch_without_the_top_of_a_scale_is_still_read_as_that_scale():
     assert model.transform(pd.read_csv(StringIO("rooms,rent\n2,\n")))["rent"].tolist() == [6]
     with pytest.raises(ValueError, match="'rooms'.*same dtype"):
         model.transform(pd.read_csv(StringIO("rooms,rent\n2,6\n,9\n")))
+
+
+def test_a_clone_turns_polars_into_pandas_with_its_dtypes():
+    X = pl.DataFrame({"size": [1.0, None, 3.0, 4.0], "town": ["a", "b", "a", "b"]})
+    filled = clone(nearest().set_output(transform="pandas")).fit_transform(X)
+    assert filled["size"].dtype == float and filled["town"].tolist() == ["a", "b", "a", "b"]
+
+
+@pytest.mark.parametrize("others", [{}, {"town": ["a", None], "large": [2**62 + 1, 0]}])
+def test_columns_taken_out_together_keep_their_places_and_dtypes(others):
+    X = pd.DataFrame(np.arange(40, dtype=np.float32).reshape(2, 20))
+    for position, (name, cells) in enumerate(others.items()):
+        X.insert(7 * position, name, cells)
+    for cells, (_, series) in zip(column_arrays(X), X.items(), strict=True):
+        assert pd.Series(cells).equals(series)
