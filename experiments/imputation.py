@@ -20,6 +20,7 @@ from mdmissing import (
     SNEImputer,
     compare_imputers,
 )
+from mdmissing.evaluation.amputation import Mechanism
 
 NOISE = 0.15
 
@@ -60,13 +61,17 @@ def contestants(n_jobs: int | None = 1) -> dict[str, Any]:
 
 
 RATES = (0.05, 0.2, 0.35, 0.5)
-SETTINGS = (*(("mcar", rate) for rate in RATES), ("mar", 0.2), ("mnar", 0.2))
+SETTINGS: tuple[tuple[Mechanism, float], ...] = (
+    *(("mcar", rate) for rate in RATES),
+    ("mar", 0.2),
+    ("mnar", 0.2),
+)
 
 
 def sweep(
     tables: Mapping[str, pd.DataFrame],
     imputers: Mapping[str, Any],
-    settings: Iterable[tuple[str, float]] = SETTINGS,
+    settings: Iterable[tuple[Mechanism, float]] = SETTINGS,
     n_repeats: int = 1,
 ) -> pd.DataFrame:
     """Return the scores of every imputer, on every table, in every setting and repeat."""

@@ -6,7 +6,7 @@
 __all__ = ['DelaunayClassifier']
 
 # %% ../../nbs/4_delaunay/17_classifier.ipynb #953db305
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
+from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/4_delaunay/17_classifier.ipynb #5b7da889
@@ -145,14 +146,14 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        method: str = "implicit",
+        method: Literal["implicit", "published"] = "implicit",
         *,
-        metric: str = "auto",
+        metric: Literal["auto", "learned", "euclidean"] = "auto",
         epsilon: float = 0.1,
-        gamma: float | str = "auto",
-        class_weight: Any = None,
-        smoothing_iter: int | str = "auto",
-        smoothing_step: float | str = "auto",
+        gamma: float | Literal["auto"] = "auto",
+        class_weight: ClassWeight = None,
+        smoothing_iter: int | Literal["auto"] = "auto",
+        smoothing_step: float | Literal["auto"] = "auto",
         pin_hull: bool = False,
         n_jobs: int | None = -1,
         verbose: bool | int = False,
@@ -169,7 +170,7 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: Target) -> Self:
         """Merge duplicate rows, and choose the metric and the amount of smoothing.
 
         Parameters
@@ -214,7 +215,7 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         check_is_fitted(self)
         return distinct_rows(self._frame.place(check_features(self, X, reset=False)))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each class, in an array of shape (n_rows, n_classes).
 
         With "implicit", a class with no row near the query gets exactly 0. With "published"
@@ -225,13 +226,13 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
             distinct = self._model.probabilities(queries, self.n_jobs, self._label("Predicting"))
         return distinct[position]
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """Return the most probable class of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     @available_if(_has_weights)
-    def training_weights(self, X: Any) -> sparse.csr_array:
+    def training_weights(self, X: TableLike) -> sparse.csr_array:
         """Return the weight of each training row in the prediction for each row of `X`.
 
         Returns
@@ -255,7 +256,7 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         return weights[position].sorted_indices()
 
     @available_if(_has_weights)
-    def explain(self, X: Any) -> pd.DataFrame:
+    def explain(self, X: TableLike) -> pd.DataFrame:
         """List the training rows behind each prediction, the heaviest first.
 
         Returns

@@ -6,14 +6,15 @@
 __all__ = ['MAX_CLASSES', 'ClassWeighting', 'class_weighting', 'make_splits', 'check_size', 'ECOCClassifier']
 
 # %% ../../nbs/2_ecoc/13_classifier.ipynb #b9b90716
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone, is_classifier
 from sklearn.utils import Tags, gen_batches, get_tags
@@ -21,7 +22,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .codes import check_code
 from .contest import fit_best
-from .decoding import MAX_COLUMNS, Decoder, Folds, decoders_by_name
+from .decoding import MAX_COLUMNS, Decoder, DecoderName, Folds, decoders_by_name
 from mdmissing.ecoc.learners import (
     LearnerBank,
     centred_outputs,
@@ -40,7 +41,7 @@ from mdmissing.ecoc.rows import (
     stratified_folds,
     wild_rows,
 )
-from .schemes import STAGES, Code, FixedCode, codes_by_name
+from .schemes import STAGES, Code, CodeName, CriterionName, FixedCode, codes_by_name
 from mdmissing.foundations.checks import (
     check_choice,
     check_features,
@@ -50,6 +51,14 @@ from mdmissing.foundations.checks import (
     encode_labels,
 )
 from ..foundations.fitting import Estimator, all_or_nothing, make_generator
+from mdmissing.foundations.parameters import (
+    ClassWeight,
+    EstimatorLike,
+    MatrixLike,
+    Seed,
+    Splitter,
+    Target,
+)
 from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/2_ecoc/13_classifier.ipynb #ea80b880
@@ -210,17 +219,21 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: EstimatorLike | None = None,
         *,
-        code: Any = "auto",
-        decoder: str = "learned",
+        code: CodeName | np.ndarray | pd.DataFrame | Sequence[Sequence[int]] = "auto",
+        decoder: DecoderName = "learned",
         n_columns: int | None = None,
-        criterion: str | Sequence[str] = "accuracy",
-        cv: Any = "auto",
+        criterion: CriterionName | Sequence[CriterionName] = "accuracy",
+        cv: int
+        | Splitter
+        | Iterable[tuple[ArrayLike, ArrayLike]]
+        | Literal["auto"]
+        | None = "auto",
         C: float = 10.0,
-        class_weight: Any = None,
-        drop_wild: bool | str = "auto",
-        random_state: Any = None,
+        class_weight: ClassWeight = None,
+        drop_wild: bool | Literal["auto"] = "auto",
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
@@ -238,7 +251,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: Target, sample_weight: ArrayLike | None = None) -> Self:
         """Build the code, fit its learners and prepare the decoder.
 
         Parameters
@@ -300,7 +313,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
             quality = bank.quality(decoding.code)
             self.quality_ = replace(quality, lists=quality.lists[self._ranks])
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
         """Score each class: minus its distance, or the learned decoder's logit.
 
         Returns
@@ -311,11 +324,11 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Return the probability of each class, shape (n_rows, n_classes)."""
         return softmax(self._scores(X), axis=1)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """Return the class with the best score for each row."""
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.linalg.lapack import dposv
 from scipy.special import expit
@@ -24,6 +25,7 @@ from sklearn.utils.validation import check_is_fitted
 from .rows import check_weights
 from ..foundations.checks import check_features, check_real, encode_labels
 from ..foundations.fitting import Estimator, all_or_nothing
+from ..foundations.parameters import MatrixLike, Target
 
 # %% ../../nbs/2_ecoc/15_logistic.ipynb #d428596c
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class NewtonLogistic(ClassifierMixin, Estimator):
         self.C = C
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: Target, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows `X`, whose labels `y` take two values."""
         X = check_features(self, X, reset=True, accept_sparse=True)
         classes, y = encode_labels(X, y)
@@ -141,7 +143,9 @@ class NewtonLogistic(ClassifierMixin, Estimator):
         self.classes_ = classes
         return self
 
-    def fit_unchecked(self, X: Any, positive: np.ndarray, weights: np.ndarray) -> Self:
+    def fit_unchecked(
+        self, X: np.ndarray | sparse.csr_array, positive: np.ndarray, weights: np.ndarray
+    ) -> Self:
         """Fit to finite float rows and a mask with both values. The classes become 0 and 1."""
         check_real("C", self.C, 0, ends="()")
         slopes, intercept, n_steps = solve_logistic(X, positive, weights, self.C)
@@ -150,17 +154,17 @@ class NewtonLogistic(ClassifierMixin, Estimator):
         self.n_features_in_ = X.shape[1]
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
         """Return each row's log-odds of the second class."""
         check_is_fitted(self)
         X = check_features(self, X, reset=False, accept_sparse=True)
         return X @ self.coef_[0] + self.intercept_
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Return the probabilities of the two classes, shape (n_rows, 2)."""
         return expit(np.outer(self.decision_function(X), [-1, 1]))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """Return each row's more probable class."""
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(int)]

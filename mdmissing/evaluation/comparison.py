@@ -7,7 +7,7 @@ __all__ = ['find_twins', 'with_twins', 'Trial', 'run_trial', 'compare_imputers']
 
 # %% ../../nbs/library/evaluation/comparison.ipynb #71a13a21
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,11 +18,19 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.utils.parallel import Parallel, delayed
 
-from .amputation import ampute, with_gaps
+from .amputation import Mechanism, ampute, with_gaps
 from .scores import cell_errors, default_model, downstream_score, table_distance
 from ..foundations.checks import check_flag, check_integer, check_real
 from ..foundations.copies import originals
 from ..foundations.fitting import make_generator, seeded
+from mdmissing.foundations.parameters import (
+    Columns,
+    EstimatorLike,
+    ImputerLike,
+    Seed,
+    TableLike,
+    Target,
+)
 from ..foundations.threads import count_threads, progress
 from ..structure.keys import AUTO, place_rows
 from ..structure.units import find_units
@@ -197,23 +205,23 @@ def _tabulate(scores: list[dict], names: list[Any], summary: bool) -> pd.DataFra
 
 # %% ../../nbs/library/evaluation/comparison.ipynb #8e184e68
 def compare_imputers(
-    X: Any,
-    imputers: Any,
-    y: Any = None,
+    X: TableLike,
+    imputers: ImputerLike | Sequence[ImputerLike] | Mapping[Any, ImputerLike],
+    y: Target | None = None,
     *,
     rate: float = 0.2,
-    mechanism: str | None = None,
-    columns: Any = None,
-    given: Any = None,
-    together: Any = None,
-    categorical: Any = None,
+    mechanism: Mechanism | None = None,
+    columns: Columns | None = None,
+    given: Columns | None = None,
+    together: Columns | Sequence[Columns] | None = None,
+    categorical: Columns | None = None,
     n_repeats: int = 3,
     new_rows: bool = False,
     test_size: float = 0.25,
-    estimator: Any = None,
-    scoring: Any = None,
+    estimator: EstimatorLike | None = None,
+    scoring: str | Callable[..., float] | None = None,
     summary: bool = True,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> pd.DataFrame:
@@ -294,7 +302,7 @@ def compare_imputers(
         )
         has_gaps = np.any(schema.gaps(read).any(axis=0) & chosen)
         mechanism = "patterns" if has_gaps and together is None and given is None else "mcar"
-    options = {"columns": columns, "given": given, "together": together}
+    options: dict[str, Any] = {"columns": columns, "given": given, "together": together}
 
     tasks = []
     for seed in rng.integers(2**31 - 1, size=n_repeats).tolist():

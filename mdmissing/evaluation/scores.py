@@ -25,17 +25,14 @@ def cell_errors(
     schema: Schema, truth: np.ndarray, filled: np.ndarray, hidden: np.ndarray
 ) -> dict[str, float]:
     """Return the numeric and the category error on the cells `hidden`, where there are any."""
-    squares: list[float] = []
-    wrong: list[bool] = []
+    losses: dict[str, list[float]] = {"numeric_error": [], "category_error": []}
     for i in schema.filled:
-        column, rows = schema.types[i], hidden[:, i]
-        true, fills = truth[rows, i], filled[rows, i]
-        if column.kind != "label":
-            squares.extend(np.ravel(np.nan_to_num(column.encode(fills)) - column.encode(true)) ** 2)
-        elif np.nanmax(truth[:, i], initial=0) > 0:
-            wrong.extend(true != fills)
-    errors = {"numeric_error": float(np.sqrt(np.mean(squares)))} if squares else {}
-    return errors | ({"category_error": float(np.mean(wrong))} if wrong else {})
+        column = schema.types[i]
+        losses[column.score].extend(column.losses(filled[:, i], truth[:, i], hidden[:, i]))
+    errors = {score: float(np.mean(cells)) for score, cells in losses.items() if cells}
+    if "numeric_error" in errors:
+        errors["numeric_error"] **= 0.5
+    return errors
 
 # %% ../../nbs/library/evaluation/scores.ipynb #6fda1237
 def _mean_distance(X: np.ndarray, Y: np.ndarray) -> float:

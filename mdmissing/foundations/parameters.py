@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TableLike', 'MatrixLike', 'Target', 'ColumnKey', 'Columns', 'Scalar', 'MissingValues', 'ColumnBounds', 'Seed',
-           'ClassWeight', 'PolarsFrame', 'EstimatorLike', 'ImputerLike']
+           'ClassWeight', 'PolarsFrame', 'DaskFrame', 'EstimatorLike', 'ImputerLike', 'Splitter']
 
 # %% ../../nbs/library/foundations/parameters.ipynb #2416d619
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -22,6 +22,12 @@ class PolarsFrame(Protocol):
     """A polars data frame."""
 
     def get_columns(self) -> list[Any]: ...
+
+
+class DaskFrame(Protocol):
+    """A Dask data frame."""
+
+    def map_partitions(self, func: Any, /, *, meta: Any) -> Any: ...
 
 
 TableLike: TypeAlias = pd.DataFrame | PolarsFrame | np.ndarray | Sequence[Sequence[object]]
@@ -52,3 +58,9 @@ class ImputerLike(Protocol):
     """An estimator that returns a table with its missing values filled."""
 
     def fit_transform(self, X: Any, /) -> Any: ...
+
+
+class Splitter(Protocol):
+    """A scheme of cross-validation, such as `KFold`."""
+
+    def split(self, X: Any, y: Any, /) -> Any: ...

@@ -6,6 +6,7 @@
 __all__ = ['MAX_CLASSES', 'share_ceilings', 'MetaFeatureAggregator']
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #f42afd67
+from collections.abc import Collection
 from typing import Any, Self
 
 import numpy as np
@@ -23,8 +24,9 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
+from ..foundations.parameters import TableLike, Target
 from .entropy import PEAK, entropy_terms, pseudo_entropy, shares
-from .groups import learn_groups, resolve_groups
+from .groups import Groups, learn_groups, resolve_groups
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #f5a3c2a2
 MAX_CLASSES = 500
@@ -113,7 +115,7 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
 
     def __init__(
         self,
-        groups: Any = None,
+        groups: Groups | None = None,
         *,
         max_group_size: int = 32,
         monotone: bool = True,
@@ -125,7 +127,7 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: Target | None = None) -> Self:
         """Record the column sums and the groups. `y` is needed only to learn groups."""
         check_integer("max_group_size", self.max_group_size, 1)
         check_verbose(self.verbose)
@@ -149,13 +151,13 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
         }
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: TableLike) -> np.ndarray:
         """Return the weights, of shape (n_rows, n_groups)."""
         check_is_fitted(self, "groups_")
         X = _check_amounts(self, X, reset=False)
         return pseudo_entropy(shares(X, self.column_sums_, self._ceiling), self._positions)
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Collection[str] | None = None) -> np.ndarray:
         """Return the names of the meta-features."""
         check_is_fitted(self, "groups_")
         if input_features is not None:

@@ -6,10 +6,12 @@
 __all__ = ['HierarchyClassifier']
 
 # %% ../../nbs/5_hierarchy/09_classifier.ipynb #ac8e9f56
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -17,7 +19,9 @@ from sklearn.utils.validation import check_is_fitted
 from ..foundations.checks import check_features, encode_labels
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
+from ..foundations.parameters import TableLike, Target
 from .aggregation import MetaFeatureAggregator
+from .groups import Groups
 from .voting import ProximityVoteClassifier, as_one_row, check_vote
 
 # %% ../../nbs/5_hierarchy/09_classifier.ipynb #39fdfe81
@@ -78,13 +82,13 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        groups: Any = None,
+        groups: Groups | None = None,
         *,
         max_group_size: int = 32,
         monotone: bool = True,
-        h: Any = "auto",
-        vote: str = "likelihood",
-        criterion: str = "accuracy",
+        h: float | Sequence[float] | np.ndarray | Literal["auto"] = "auto",
+        vote: Literal["likelihood", "published"] = "likelihood",
+        criterion: Literal["accuracy", "rho"] = "accuracy",
         smoothing: float = 0.1,
         n_jobs: int | None = -1,
         verbose: bool = False,
@@ -100,7 +104,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: Target) -> Self:
         """Fit the aggregator, then the vote on its weights."""
         check_vote(self)
         X = self._checked(X, reset=True)
@@ -125,17 +129,17 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         self.classes_, self.groups_, self.h_ = classes, self.aggregator_.groups_, self.voter_.h_
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each class, of shape (n_rows, n_classes)."""
         weights = self._weights(X)
         return self.voter_.predict_proba(weights)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """Return the winning class of each row."""
         weights = self._weights(X)
         return self.voter_.predict(weights)
 
-    def label_weights(self, x: Any) -> pd.DataFrame:
+    def label_weights(self, x: ArrayLike | TableLike) -> pd.DataFrame:
         """Explain the prediction for one object, given as a Series, flat array or one-row table.
 
         Returns

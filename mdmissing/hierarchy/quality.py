@@ -6,13 +6,14 @@
 __all__ = ['rho_scorer', 'rho_score']
 
 # %% ../../nbs/5_hierarchy/06_rho.ipynb #933e99fb
-from typing import Any
-
+from numpy.typing import ArrayLike
 from sklearn.metrics import make_scorer, recall_score
 from sklearn.utils.multiclass import unique_labels
 
+from ..foundations.parameters import Target
+
 # %% ../../nbs/5_hierarchy/06_rho.ipynb #f7e7b0aa
-def rho_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def rho_score(y_true: Target, y_pred: Target, *, sample_weight: ArrayLike | None = None) -> float:
     """Return the sum of the recalls of the classes that occur in `y_true`.
 
     Parameters

@@ -6,10 +6,12 @@
 __all__ = ['check_vote', 'as_one_row', 'ProximityVoteClassifier']
 
 # %% ../../nbs/5_hierarchy/08_voting.ipynb #c864a1c9
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -24,6 +26,7 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import tame_rows
+from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads
 from .model import H_GRID, VoteRule, fit_vote
 from .rules import likelihoods, published_weights
@@ -133,11 +136,11 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
 
     def __init__(
         self,
-        h: Any = "auto",
+        h: float | Sequence[float] | np.ndarray | Literal["auto"] = "auto",
         *,
-        vote: str = "likelihood",
-        criterion: str = "accuracy",
-        class_weight: Any = None,
+        vote: Literal["likelihood", "published"] = "likelihood",
+        criterion: Literal["accuracy", "rho"] = "accuracy",
+        class_weight: ClassWeight = None,
         smoothing: float = 0.1,
         n_jobs: int | None = -1,
         verbose: bool = False,
@@ -151,7 +154,7 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: Target) -> Self:
         """Sort the columns, choose `h` and fit the temperature."""
         candidates = check_vote(self)
         if self.vote == "published" and self.class_weight is not None:
@@ -171,12 +174,12 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
         self.h_, self.radii_, self.temperature_ = vote.h, vote.radii, vote.temperature
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each class, of shape (n_rows, n_classes)."""
         X, vote = self._checked(X), self._vote
         return vote.by_blocks(lambda rows: vote.probabilities(X[rows]), len(X), self.n_jobs)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """Return the winning class of each row."""
         X, vote = self._checked(X), self._vote
         winners = vote.by_blocks(
@@ -184,7 +187,7 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
         )
         return self.classes_[winners]
 
-    def label_weights(self, x: Any) -> pd.DataFrame:
+    def label_weights(self, x: ArrayLike | TableLike) -> pd.DataFrame:
         """Explain the prediction for one object.
 
         Parameters

@@ -10,7 +10,7 @@ __all__ = ['MAX_PREDICTORS', 'MAX_LEAVES', 'HALVINGS', 'RidgeLogistic', 'Predict
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.special import expit
@@ -18,10 +18,18 @@ from sklearn.base import clone, is_classifier
 
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.fitting import seeded
+from mdmissing.foundations.parameters import (
+    ColumnBounds,
+    Columns,
+    EstimatorLike,
+    MissingValues,
+    Scalar,
+    Seed,
+)
 from ..foundations.threads import fast_kernel, map_threads
 from .descent import Node, descend, grow
 from .joint import joint_solution, start_row
-from .pairs import STARTS, ConstantStart
+from .pairs import STARTS, ConstantStart, Start
 from ..mixtures.em import Mixture, fit_gaussian
 from ..tables.imputer import TableImputer
 from ..tables.layout import Indicators, Layout, Scale, Steps
@@ -230,22 +238,22 @@ class BisectionImputer(TableImputer):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: EstimatorLike | None = None,
         *,
-        descent: str = "soft",
+        descent: Literal["soft", "hard"] = "soft",
         tol: float | None = None,
         max_depth: int | None = None,
         min_samples_leaf: int | None = None,
-        init: str = "gaussian",
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        init: Start = "gaussian",
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

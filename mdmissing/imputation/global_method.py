@@ -7,13 +7,14 @@ __all__ = ['pair_weights', 'stress_of', 'GlobalCore', 'GlobalImputer']
 
 # %% ../../nbs/1_imputation/07_global.ipynb #cf69608e
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from ..foundations.checks import check_choice, check_integer, check_real
+from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from .joint import joint_solution
-from .pairs import STARTS, Pairing, Pairs, make_pairing
+from .pairs import STARTS, Pairing, Pairs, Start, make_pairing
 from .stress import Stress, majorize, make_stress, minimize_stress
 from ..tables.imputer import TableImputer
 from ..tables.layout import Layout
@@ -97,22 +98,22 @@ class GlobalImputer(TableImputer):
 
     def __init__(
         self,
-        method: str = "sparse",
+        method: Literal["sparse", "all_pairs"] = "sparse",
         *,
         n_neighbors: int | None = None,
         gamma: float = 0.0,
-        init: str | None = None,
+        init: Start | None = None,
         max_iter: int = 30,
         tol: float = 1e-6,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

@@ -8,12 +8,13 @@ __all__ = ['MAX_PUBLISHED_ROWS', 'column_weights', 'donor_weights', 'plain_sweep
 # %% ../../nbs/1_imputation/04_local.ipynb #0b85062f
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.neighbors import NeighborIndex, partition
+from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from ..foundations.threads import count_threads, map_threads, progress
 from .joint import joint_solution, start_row, start_values
 from .local_published import PublishedLocal, Rule, solve_published
@@ -162,24 +163,24 @@ class LocalImputer(TableImputer):
 
     def __init__(
         self,
-        method: str = "masked",
+        method: Literal["masked", "synchronous", "sequential"] = "masked",
         *,
         n_neighbors: int | None = None,
-        init: str = "mean",
+        init: Literal["mean", "median", "random"] = "mean",
         max_iter: int | None = None,
         theta: float = 0.5,
         p: float = 2,
-        stop: str = "absolute",
+        stop: Literal["absolute", "squared", "iterations"] = "absolute",
         tol: float = 1e-3,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

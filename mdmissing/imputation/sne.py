@@ -9,13 +9,14 @@ __all__ = ['BETA_CAP', 'BLOW_UP', 'Descent', 'SNECore', 'SNEImputer']
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from ..foundations.checks import check_choice, check_integer, check_real
+from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from .joint import joint_solution
-from .pairs import STARTS, Pairing, Pairs, make_pairing
+from .pairs import STARTS, Pairing, Pairs, Start, make_pairing
 from mdmissing.imputation.similarity import (
     Schedule,
     find_beta,
@@ -132,25 +133,25 @@ class SNEImputer(TableImputer):
 
     def __init__(
         self,
-        method: str = "sparse",
+        method: Literal["sparse", "all_pairs"] = "sparse",
         *,
         perplexity: float | None = None,
         exaggeration: float | None = None,
-        init: str | None = None,
-        descent: str = "guarded",
+        init: Start | None = None,
+        descent: Literal["guarded", "plain"] = "guarded",
         learning_rate: float | None = None,
         momentum: float | Callable[[int], float] = 0.5,
         max_iter: int = 30,
         tol: float = 1e-3,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

@@ -6,19 +6,22 @@
 __all__ = ['code_matrix', 'confusion_graph']
 
 # %% ../../nbs/library/plot/codes.ipynb #bbe6acdb
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import leaves_list, linkage
 from sklearn.utils.validation import check_is_fitted
 
 from ..foundations.checks import check_integer
+from ..foundations.parameters import EstimatorLike
 from .style import COLORS, axes_or_new, plain
 
 # %% ../../nbs/library/plot/codes.ipynb #2a99ee07
@@ -26,7 +29,7 @@ from .style import COLORS, axes_or_new, plain
 _SIDES = {1: (COLORS[0], "^", "+1"), -1: (COLORS[4], "v", "−1"), 0: ("white", "o", "left out")}
 
 
-def _names(classes: Iterable[Any] | None, count: int) -> list[str]:
+def _names(classes: Iterable[Hashable] | None, count: int) -> list[str]:
     names = [plain(name, 20) for name in (range(count) if classes is None else classes)]
     if len(names) != count:
         raise ValueError(f"classes must hold {count} names, got {len(names)}.")
@@ -43,7 +46,11 @@ def _signs(name: str, values: Any, ndim: int) -> np.ndarray:
 
 # %% ../../nbs/library/plot/codes.ipynb #91e1c268
 def code_matrix(
-    code: Any, classes: Iterable[Any] | None = None, *, legend: bool = True, ax: Axes | None = None
+    code: ArrayLike | EstimatorLike,
+    classes: Iterable[Hashable] | None = None,
+    *,
+    legend: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a code, with a row for each class and a column for each dichotomy.
 
@@ -63,8 +70,9 @@ def code_matrix(
     Axes
     """
     if hasattr(code, "fit"):
-        check_is_fitted(code, "code_")
-        code, classes = code.code_, code.classes_ if classes is None else classes
+        model: Any = code
+        check_is_fitted(model, "code_")
+        code, classes = model.code_, model.classes_ if classes is None else classes
     signs = _signs("code", code, 2)
     n_classes, n_columns = signs.shape
     names = _names(classes, n_classes)
@@ -134,10 +142,10 @@ def _label_ring(ax: Axes, names: list[str], angles: np.ndarray) -> None:
 
 # %% ../../nbs/library/plot/codes.ipynb #e6da9096
 def confusion_graph(
-    weights: Any,
-    classes: Iterable[Any] | None = None,
+    weights: ArrayLike | pd.DataFrame,
+    classes: Iterable[Hashable] | None = None,
     *,
-    column: Any = None,
+    column: ArrayLike | None = None,
     max_classes: int = 40,
     max_edges: int = 60,
     ax: Axes | None = None,
@@ -164,7 +172,7 @@ def confusion_graph(
     graph = _edge_weights(weights)
     check_integer("max_classes", max_classes, 2)
     check_integer("max_edges", max_edges, 1)
-    if classes is None and hasattr(weights, "iloc"):
+    if classes is None and isinstance(weights, pd.DataFrame):
         classes = weights.index
     names = _names(classes, len(graph))
     sides = np.zeros(len(graph), dtype=int) if column is None else _signs("column", column, 1)

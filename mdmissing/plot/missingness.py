@@ -7,7 +7,9 @@ __all__ = ['grouped_shares', 'gaps', 'bin_edges', 'is_skewed', 'fills']
 
 # %% ../../nbs/library/plot/missingness.ipynb #b67b54b9
 from collections import Counter
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import dates
@@ -16,6 +18,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from ..foundations.checks import check_flag
+from ..foundations.parameters import ColumnKey, TableLike
 from .style import COLORS, axes_for_lines, axes_or_new, percent, plain
 from ..tables.columns import Column, level_key, read_column
 from ..tables.frames import Table, find_columns, open_table
@@ -55,7 +58,7 @@ def _draw_stripes(ax: Axes, missing: np.ndarray) -> None:
         ax.figure.colorbar(image, ax=ax, label=label, **options)
 
 # %% ../../nbs/library/plot/missingness.ipynb #0d30e243
-def gaps(X: Any, *, sort: bool = False, ax: Axes | None = None) -> Axes:
+def gaps(X: TableLike, *, sort: bool = False, ax: Axes | None = None) -> Axes:
     """Draw where a table's gaps are, with each incomplete column's share of them.
 
     Parameters
@@ -182,25 +185,36 @@ def _draw_numbers(
     return int(np.sum((values < edges[0]) | (values > edges[-1])))
 
 # %% ../../nbs/library/plot/missingness.ipynb #11bdcabd
-def _axis_units(ax: Axes, column: Column, values: np.ndarray) -> tuple[float, float, str]:
-    """Set up the axis for a kind of column. Return its origin, its unit and the unit's name."""
-    if column.kind == "time":
-        zone = column.timezone or "UTC"
-        locator = dates.AutoDateLocator(tz=zone, minticks=2, maxticks=7)
-        ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, tz=zone))
-        return float(dates.date2num(np.datetime64(0, "s"))), 86400, ""
-    if column.kind == "duration":
-        units = {"days": 86400, "hours": 3600, "minutes": 60}
-        name = next((n for n, size in units.items() if np.abs(values).max() > 3 * size), "seconds")
-        return 0, units.get(name, 1), f" ({name})"
-    return 0, 1, ""
+class _Axis(NamedTuple):
+    """How a column's values are laid along the axis."""
+
+    origin: float = 0
+    unit: float = 1
+    suffix: str = ""
+    may_be_log: bool = True
+
+
+def _number_axis(ax: Axes, column: Column) -> _Axis:
+    return _Axis()
+
+
+def _time_axis(ax: Axes, column: Column) -> _Axis:
+    zone = column.timezone or "UTC"
+    locator = dates.AutoDateLocator(tz=zone, minticks=2, maxticks=7)
+    ax.xaxis.set_major_locator(locator)
+    ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, tz=zone))
+    return _Axis(float(dates.date2num(np.datetime64(0, "s"))), 86400, may_be_log=False)
+
+
+def _duration_axis(ax: Axes, column: Column) -> _Axis:
+    units, longest = {"days": 86400, "hours": 3600, "minutes": 60}, np.nanmax(abs(column.values))
+    name = next((name for name, size in units.items() if longest > 3 * size), "seconds")
+    return _Axis(0, units.get(name, 1), f" ({name})")
 
 # %% ../../nbs/library/plot/missingness.ipynb #4a0ef4f4
 def _count_labels(column: Column, rows: np.ndarray) -> Counter:
-    assert column.levels is not None
     counts = np.bincount(column.values[rows & ~column.missing].astype(int))
-    pairs = zip(column.levels.tolist(), counts.tolist(), strict=False)
+    pairs = zip(column.spellings, counts.tolist(), strict=False)
     return Counter({level_key(level, declared=True): count for level, count in pairs if count})
 
 
@@ -246,8 +260,45 @@ def _filled_columns(table: Table, position: int, filled: Any, as_labels: bool) -
     return columns
 
 # %% ../../nbs/library/plot/missingness.ipynb #2a2998e5
+def _histograms(
+    set_up: Callable[[Axes, Column], _Axis],
+    ax: Axes,
+    original: Column,
+    columns: list[Column],
+    label: str,
+) -> None:
+    gap, axis = original.missing, set_up(ax, columns[0])
+    draws = [axis.origin + each.values[gap] / axis.unit for each in columns if gap.any()]
+    observed = axis.origin + original.values[~gap] / axis.unit
+    log = axis.may_be_log and is_skewed(np.concatenate([observed, *draws]))
+    outside = _draw_numbers(ax, observed, draws, label, log)
+    suffix = axis.suffix + (", logarithmic" if log else "")
+    suffix += f" (far values not shown: {outside:,})" if outside else ""
+    ax.set_xlabel(plain(original.name, 60) + suffix)
+
+
+def _bars(ax: Axes, original: Column, columns: list[Column], label: str) -> None:
+    gap = original.missing
+    draws = [_count_labels(each, gap) for each in columns if gap.any()]
+    _draw_labels(ax, _count_labels(original, ~gap), draws, label)
+    ax.set_ylabel(plain(original.name, 60))
+
+
+_CHARTS: dict[str, Callable[[Axes, Column, list[Column], str], None]] = {
+    "number": partial(_histograms, _number_axis),
+    "time": partial(_histograms, _time_axis),
+    "duration": partial(_histograms, _duration_axis),
+    "label": _bars,
+}
+
+# %% ../../nbs/library/plot/missingness.ipynb #73acf2f8
 def fills(
-    X: Any, filled: Any, column: Any, *, categorical: bool = False, ax: Axes | None = None
+    X: TableLike,
+    filled: TableLike | Sequence[TableLike],
+    column: ColumnKey,
+    *,
+    categorical: bool = False,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the distribution of one column's fills over that of its observed values.
 
@@ -274,30 +325,16 @@ def fills(
     table = open_table(X)
     (position,) = find_columns(table, [column], "column")
     original = read_column(table.series(position), categorical)
-    gap, name = original.missing, plain(original.name, 60)
-    as_labels = categorical or (original.kind == "label" and not gap.all())
-    columns = _filled_columns(table, position, filled, as_labels)
+    gap = original.missing
+    columns = _filled_columns(table, position, filled, categorical or bool(original.spellings))
     for each in columns:
         if each.missing[gap].any() or not (gap.all() or each.kind == original.kind):
             raise ValueError(
                 f"In filled, column {original.name!r} still has gaps or has changed its type. "
                 "Pass the table with gaps first and the imputer's result second."
             )
-    model, columns = columns[0], columns if gap.any() else []
     label = f"{gap.sum():,} filled" + (f", {len(columns)} draws" if len(columns) > 1 else "")
-
     ax = axes_or_new(ax)
-    if model.kind == "label":
-        seen = _count_labels(original, ~gap) if original.kind == "label" else Counter()
-        _draw_labels(ax, seen, [_count_labels(each, gap) for each in columns], label)
-        ax.set_ylabel(name)
-    else:
-        origin, unit, suffix = _axis_units(ax, model, model.values[~model.missing])
-        draws = [origin + each.values[gap] / unit for each in columns]
-        observed = origin + original.values[~gap] / unit
-        log = model.kind != "time" and is_skewed(np.concatenate([observed, *draws]))
-        outside = _draw_numbers(ax, observed, draws, label, log)
-        suffix += ", logarithmic" if log else ""
-        ax.set_xlabel(name + suffix + (f" (far values not shown: {outside:,})" if outside else ""))
+    _CHARTS[columns[0].kind](ax, original, columns, label)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, **_COMPACT)
     return ax

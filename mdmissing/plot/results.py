@@ -6,7 +6,7 @@
 __all__ = ['comparison', 'report']
 
 # %% ../../nbs/library/plot/results.ipynb #8a3b2b24
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from sklearn.utils.validation import check_is_fitted
 
 from ..foundations.checks import check_choice
+from ..foundations.parameters import ImputerLike
 from .style import COLORS, axes_for_lines, percent, plain
 
 # %% ../../nbs/library/plot/results.ipynb #78064f85
@@ -34,7 +35,10 @@ def _label_lines(ax: Axes, names: Any, notes: list[str]) -> None:
         axes.spines[["left", "right", "top"]].set_visible(False)
 
 # %% ../../nbs/library/plot/results.ipynb #c3d12904
-_METRICS = {
+_Metric = Literal[
+    "numeric_error", "category_error", "energy_distance", "downstream_score", "seconds"
+]
+_METRICS: dict[_Metric, str] = {
     "numeric_error": "error in column deviations",
     "category_error": "share of wrong labels",
     "energy_distance": "energy distance",
@@ -43,7 +47,7 @@ _METRICS = {
 }
 
 
-def _spread(results: Any, metric: str | None) -> tuple[pd.DataFrame, str]:
+def _spread(results: Any, metric: _Metric | None) -> tuple[pd.DataFrame, _Metric]:
     """Return each imputer's mean and deviation, from either form of the results."""
     present = [m for m in _METRICS if isinstance(results, pd.DataFrame) and m in results]
     if not present or results.empty:
@@ -56,7 +60,9 @@ def _spread(results: Any, metric: str | None) -> tuple[pd.DataFrame, str]:
     return pd.DataFrame({"mean": table[metric], "std": table.get(f"{metric}_std", np.nan)}), metric
 
 # %% ../../nbs/library/plot/results.ipynb #976097bb
-def comparison(results: pd.DataFrame, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
+def comparison(
+    results: pd.DataFrame, metric: _Metric | None = None, *, ax: Axes | None = None
+) -> Axes:
     """Draw one score of each imputer, with its spread over the repeats.
 
     Parameters
@@ -111,19 +117,28 @@ def _as_report(source: Any) -> pd.DataFrame:
     return source
 
 
+def _number_error(error: float, baseline: float, unit: str = "") -> str:
+    return f"error {_number(error)}{unit} (baseline {_number(baseline)})"
+
+
+def _time_error(error: float, baseline: float) -> str:
+    units = [(86400, " days"), (3600, " h"), (60, " min")]
+    size, unit = next((pair for pair in units if baseline > 2 * pair[0]), (1, " s"))
+    return _number_error(error / size, baseline / size, unit)
+
+
+def _share_wrong(error: float, baseline: float) -> str:
+    return f"{percent(error)} wrong (baseline {percent(baseline)})"
+
+
+_WORDINGS = {"label": _share_wrong, "time": _time_error, "duration": _time_error}
+
+
 def _errors_in_words(kind: str, error: float, baseline: float) -> str:
-    if pd.isna(error):
-        return ""
-    if kind == "label":
-        return f"{percent(error)} wrong (baseline {percent(baseline)})"
-    size, unit = 1, ""
-    if kind in ("time", "duration"):
-        units = [(86400, " days"), (3600, " h"), (60, " min")]
-        size, unit = next((pair for pair in units if baseline > 2 * pair[0]), (1, " s"))
-    return f"error {_number(error / size)}{unit} (baseline {_number(baseline / size)})"
+    return "" if pd.isna(error) else _WORDINGS.get(kind, _number_error)(error, baseline)
 
 # %% ../../nbs/library/plot/results.ipynb #1a447370
-def report(source: Any, *, ax: Axes | None = None) -> Axes:
+def report(source: ImputerLike | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw how well `AutoImputer` expects to fill each column.
 
     Parameters

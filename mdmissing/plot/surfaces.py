@@ -17,6 +17,7 @@ from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from ..foundations.checks import check_flag, check_integer
+from ..foundations.parameters import EstimatorLike, TableLike, Target
 from .style import COLORS, axes_or_new, plain
 
 # %% ../../nbs/library/plot/surfaces.ipynb #bf165cbe
@@ -98,9 +99,9 @@ def _draw_legend(ax: Axes, classes: pd.Index, title: str | None) -> None:
 
 # %% ../../nbs/library/plot/surfaces.ipynb #9bab5185
 def decision_surface(
-    classifier: Any,
-    X: Any,
-    y: Any = None,
+    classifier: EstimatorLike,
+    X: TableLike,
+    y: Target | None = None,
     *,
     ax: Axes | None = None,
     resolution: int = 200,

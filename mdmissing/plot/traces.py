@@ -6,12 +6,14 @@
 __all__ = ['chains']
 
 # %% ../../nbs/library/plot/traces.ipynb #ea1c72a1
-from typing import Any
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ..chained.imputations import Imputations
 from ..foundations.checks import check_choice
+from ..foundations.parameters import ColumnKey
 from .style import COLORS, axes_or_new, plain
 
 # %% ../../nbs/library/plot/traces.ipynb #5de90834
@@ -23,7 +25,11 @@ _CAPTIONS = {
 
 
 def chains(
-    imputations: Any, column: Any = None, statistic: str = "mean", *, ax: Axes | None = None
+    imputations: Imputations,
+    column: ColumnKey | None = None,
+    statistic: Literal["mean", "deviation", "association"] = "mean",
+    *,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw the course of the chains behind some completed tables, a line for each.
 

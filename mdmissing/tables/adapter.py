@@ -12,6 +12,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mdmissing.foundations.parameters import (
+    ColumnBounds,
+    Columns,
+    ImputerLike,
+    MissingValues,
+    Scalar,
+    Seed,
+)
 from .imputer import TableImputer
 from .layout import Layout
 from .models import Solution
@@ -47,17 +55,17 @@ class AdaptedImputer(TableImputer):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: ImputerLike,
         *,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

@@ -52,6 +52,11 @@ class Column:
             return None
         return pd.Index(self.spellings, dtype=self.dtype, tupleize_cols=False)
 
+    def sort_keys(self, rng: np.random.Generator) -> np.ndarray:
+        """Return numbers that order the observed cells. Levels get a random order."""
+        seen = self.values[~self.missing]
+        return rng.permutation(len(self.spellings))[seen.astype(int)] if self.spellings else seen
+
 # %% ../../nbs/library/tables/columns.ipynb #a23ff4c3
 Cells = Any  # A NumPy array or a pandas array. Where nothing else is said, a series serves too.
 

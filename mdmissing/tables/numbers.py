@@ -134,6 +134,7 @@ class Continuous(ColumnType):
     name = "continuous"
     kind = "number"
     is_number = True
+    score = "numeric_error"
     fillable = True
 
     @cached_property
@@ -184,6 +185,10 @@ class Continuous(ColumnType):
         """Return the root mean squared error."""
         errors = (fills - truth) / self.span.scale
         return float(abs(self.span.scale) * np.sqrt(np.mean(errors**2)))
+
+    def losses(self, fills: np.ndarray, truth: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the squared errors, in variances. A gap that stayed counts as the mean."""
+        return np.ravel(np.nan_to_num(self.encode(fills[rows])) - self.encode(truth[rows])) ** 2
 
     def show(self, value: float) -> str:
         return f"{value:.12g}"

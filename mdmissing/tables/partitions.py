@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..foundations.parameters import DaskFrame, Scalar
 from .columns import kind_of
 from .imputer import TableImputer
 from .labels import Levels
@@ -28,7 +29,7 @@ def _with_all_levels(cells: pd.Series, each: Levels) -> pd.Series:
     return cells.cat.set_categories([*order, *fitted[~fitted.isin(order)]])
 
 
-def make_room(cells: pd.Series, each: ColumnType, fill_empty: Any) -> pd.Series:
+def make_room(cells: pd.Series, each: ColumnType, fill_empty: Scalar | None) -> pd.Series:
     """Return a column of the type `each` in a dtype that holds any of its fills."""
     if isinstance(each, Levels) and isinstance(cells.dtype, pd.CategoricalDtype):
         return _with_all_levels(cells, each)
@@ -71,7 +72,7 @@ def _fill_partition(part: pd.DataFrame, imputer: TableImputer, dtypes: pd.Series
     return part
 
 
-def fill_partitions(imputer: TableImputer, X: Any) -> Any:
+def fill_partitions(imputer: TableImputer, X: DaskFrame) -> Any:
     """Fill a Dask data frame lazily, one partition at a time.
 
     Parameters

@@ -27,6 +27,7 @@ class ColumnType:
 
     name: ClassVar[str] = "unread"
     kind: ClassVar[str] = "unread"  # Which kind of `Column` it expects.
+    score: ClassVar[str] = "category_error"  # The score that its `losses` count towards.
     fillable: ClassVar[bool] = False
     is_categorical: ClassVar[bool] = False
     is_number: ClassVar[bool] = False  # A plain one: neither a time nor a duration.
@@ -90,6 +91,14 @@ class ColumnType:
     def error(self, fills: np.ndarray, truth: np.ndarray) -> float:
         """Return the error of some fills, in the terms that suit the column."""
         return np.nan
+
+    def losses(self, fills: np.ndarray, truth: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the loss of each fill in `rows`, to be pooled under the name `score`.
+
+        Unless a type knows better, a fill is right or wrong. A constant column has no losses.
+        """
+        varies = np.nanmax(truth, initial=0) > 0
+        return (fills != truth)[rows & varies]
 
     def doubts(self, column: Column) -> list[str]:
         """Return remarks, in plain words, on cells that were not trusted or not filled."""
