@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from experiments.imputation import SETTINGS, contestants, sweep
+from experiments.imputation import SETTINGS, compared_imputers, sweep
 
 from .suite import geometric_mean, suite_table
 
@@ -14,7 +14,7 @@ TABLES = ("wine", "housing", "segment", "cleveland", "iris")
 @cache
 def errors(mechanism: str, rate: float) -> pd.DataFrame:
     """Return the errors in one setting: a row for each table and a column for each imputer."""
-    imputers = contestants()
+    imputers = compared_imputers()
     scores = sweep({name: suite_table(name) for name in TABLES}, imputers, [(mechanism, rate)])
     table = scores.pivot(index="table", columns="imputer", values="numeric_error")
     return table.loc[list(TABLES), list(imputers)]

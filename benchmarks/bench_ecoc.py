@@ -154,9 +154,13 @@ def messy_rows() -> pd.DataFrame:
     records = []
     for name in ["iris", "satimage", "segment", "digits", "vowel", "glass", "led7digit", "yeast"]:
         for X, y, queries, truth in islice(splits(name), 2):
-            wild = X.copy()
-            wild[0] = 9999
-            cases = {"clean": (X, y), "doubled": (np.r_[X, X], np.r_[y, y]), "wild": (wild, y)}
+            outlying = X.copy()
+            outlying[0] = 9999
+            cases = {
+                "clean": (X, y),
+                "doubled": (np.r_[X, X], np.r_[y, y]),
+                "outlier": (outlying, y),
+            }
             fits = {case: ECOCClassifier().fit(*rows) for case, rows in cases.items()}
             record = {f"{case}, %": 100 * fit.score(queries, truth) for case, fit in fits.items()}
             for case, fit in fits.items():

@@ -92,7 +92,7 @@ def intervals() -> pd.DataFrame:
         inexact = each.query("fixed > 1e-6")
         rows[condition] = each.iloc[:, :2].mean().to_dict() | {
             "width ÷ a fixed one's": (inexact["width"] / inexact["fixed"]).median(),
-            "labels' calibration error": calibration_error(cells.query("kind == 'label'")),
+            "categories' calibration error": calibration_error(cells.query("kind == 'label'")),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("gaps")
 

@@ -1,4 +1,4 @@
-"""What doubled rows, and one wild row, do to each classifier."""
+"""What doubled rows, and one outlying row, do to each classifier."""
 
 from collections.abc import Callable
 
@@ -35,7 +35,7 @@ def table(name: str) -> tuple[np.ndarray, np.ndarray]:
 CHANGES: dict[str, Callable] = {
     "clean": lambda X, y: (X, y),
     "doubled": lambda X, y: (np.r_[X, X], np.r_[y, y]),
-    "wild": lambda X, y: (np.r_[np.full((1, X.shape[1]), 9999), X[1:]], y),
+    "outlier": lambda X, y: (np.r_[np.full((1, X.shape[1]), 9999), X[1:]], y),
 }
 
 
@@ -64,10 +64,10 @@ def robustness(classifiers: tuple[str, ...] = CLASSIFIERS) -> pd.DataFrame:
             rows[classifier.removesuffix("Classifier"), name] = {
                 "Accuracy, %": f"{accuracy[0]:.1f}",
                 "Doubled, points": f"{accuracy[1] - accuracy[0]:+z.1f}",
-                "Wild, points": f"{accuracy[2] - accuracy[0]:+z.1f}",
+                "Outlier, points": f"{accuracy[2] - accuracy[0]:+z.1f}",
                 "Log loss": f"{loss[0]:.3f}",
                 "Doubled, %": f"{100 * (loss[1] / loss[0] - 1):+z.1f}",
-                "Wild, %": f"{100 * (loss[2] / loss[0] - 1):+z.1f}",
+                "Outlier, %": f"{100 * (loss[2] / loss[0] - 1):+z.1f}",
             }
     return pd.DataFrame(rows).T.rename_axis(["Classifier", "Table"])
 

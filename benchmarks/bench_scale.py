@@ -73,7 +73,7 @@ def widest() -> pd.DataFrame:
 
 
 def mixed_million() -> dict[str, float]:
-    """Fill a million rows in 50,000 groups. A third of the columns are labels of three levels."""
+    """Fill a million rows in 50,000 groups. A third of the columns have three categories."""
     rng = np.random.default_rng(0)
     X, group = make_clusters(10**6, 19)[0], rng.integers(50_000, size=10**6)
     table = {"subject": pd.Categorical(group)}
@@ -91,7 +91,7 @@ def mixed_million() -> dict[str, float]:
 def million() -> pd.DataFrame:
     rows = {
         "20 columns of numbers": in_new_process(run_on_clusters, "AutoImputer", 10**6),
-        "13 of numbers, 6 of labels, 50,000 groups": in_new_process(mixed_million),
+        "13 numeric, 6 categorical, 50,000 groups": in_new_process(mixed_million),
     }
     return pd.DataFrame(
         {name: figures | {"peak MB": peak} for name, (figures, peak) in rows.items()}
@@ -99,12 +99,12 @@ def million() -> pd.DataFrame:
 
 
 def many_levels() -> pd.DataFrame:
-    """Set a label of 50 levels against a fourth number, in 3,000 rows."""
+    """Set a categorical column of 50 levels against a fourth number, in 3,000 rows."""
     X, level = make_clusters(3000, 4)
     numbers = pd.DataFrame(X, columns=[*"abcd"])
     tables = {
         "four numbers": numbers,
-        "three and a label": numbers.assign(d=[f"level {k}" for k in level]),
+        "three and a categorical": numbers.assign(d=[f"level {k}" for k in level]),
     }
     seconds = {
         name: timed(partial(AutoImputer().fit_transform, ampute(table, 0.2)), 2)[1]

@@ -149,7 +149,7 @@ DESIGNS = {
         lambda: 1.5,
         1998,
     ),
-    "heap": resampled(
+    "point mass": resampled(
         rotterdam,
         400,
         lambda d: {"nodes": -0.9 + 0.6 * z(d["age"])},
@@ -222,7 +222,7 @@ DESIGNS = {
         df=165,
         mice=("survival=dtime,death",),
     ),
-    "all labels": resampled(
+    "all categorical": resampled(
         lambda: population("carData/TitanicSurvival", "survived sex passengerClass"),
         500,
         lambda d: dict.fromkeys(["sex", "passengerClass"], -1.5 + (d["survived"] == "no")),

@@ -1,4 +1,4 @@
-"""The model problem, the contestants and the settings of thesis section 3.1."""
+"""The model problem, the imputers and the settings of thesis section 3.1."""
 
 import warnings
 from collections.abc import Iterable, Mapping
@@ -38,7 +38,7 @@ def model_problem(n_rows: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(rows).add_prefix("x")
 
 
-def contestants(n_jobs: int | None = 1) -> dict[str, Any]:
+def compared_imputers(n_jobs: int | None = 1) -> dict[str, Any]:
     """Return the imputers of the experiments, by name. Ours give their fills unsnapped."""
     ours: dict[str, Any] = {"snap": False, "n_jobs": n_jobs}
     trees = ExtraTreesRegressor(40, n_jobs=n_jobs)

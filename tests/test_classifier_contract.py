@@ -203,19 +203,21 @@ def test_an_oversampled_class_is_not_taken_for_many_witnesses(make):
 
 @pytest.mark.parametrize("columns", [slice(None), 2], ids=["row", "cell"])
 @pytest.mark.parametrize("value", [9999, 1e12])
-def test_one_wild_row_does_no_harm(make, columns, value):
+def test_one_outlying_row_does_no_harm(make, columns, value):
     X, y = positive_classes(2000, flip_y=0.1, class_sep=1.5)
     spoiled = X[:500].copy()
     spoiled[7, columns] = value
     assert_as_good(make().fit(spoiled, y[:500]), make().fit(X[:500], y[:500]), X[500:], y[500:])
 
 
-def test_one_wild_row_does_no_harm_to_a_small_table(make):
+def test_one_outlying_row_does_no_harm_to_a_small_table(make):
     X, y = (part.to_numpy() for part in load("iris"))
     spoiled = X[::2].copy()
     spoiled[7] = 9999
-    clean, wild = (make().fit(rows, y[::2]).score(X[1::2], y[1::2]) for rows in (X[::2], spoiled))
-    assert wild >= clean - 0.02
+    clean, outlying = (
+        make().fit(rows, y[::2]).score(X[1::2], y[1::2]) for rows in (X[::2], spoiled)
+    )
+    assert outlying >= clean - 0.02
 
 
 def answers(model, X):
@@ -288,18 +290,18 @@ def test_a_few_values_that_always_recur_are_not_taken_for_copies(make, n_levels)
     assert log_loss(y, make().fit(X, y).predict_proba(X)) < 0.2
 
 
-def test_a_wild_row_has_no_vote_in_the_hierarchy(blobs):
+def test_an_outlying_row_has_no_vote_in_the_hierarchy(blobs):
     X, y, _ = blobs
     clean = mdmissing.HierarchyClassifier().fit(X, y)
-    wild = mdmissing.HierarchyClassifier().fit(np.r_[X, np.full((1, 6), 9999)], np.r_[y, 0])
-    assert_allclose(wild.predict_proba(X), clean.predict_proba(X))
+    outlying = mdmissing.HierarchyClassifier().fit(np.r_[X, np.full((1, 6), 9999)], np.r_[y, 0])
+    assert_allclose(outlying.predict_proba(X), clean.predict_proba(X))
 
 
-def test_a_wild_row_leaves_the_other_rows_weights_and_groups_alone(blobs):
+def test_an_outlying_row_leaves_the_other_rows_weights_and_groups_alone(blobs):
     X, y, _ = blobs
     spoiled, labels = np.r_[X, np.full((1, 6), 9999)], np.r_[y, 0]
     clean = mdmissing.MetaFeatureAggregator().fit(X, y)
-    wild = mdmissing.MetaFeatureAggregator().fit(spoiled, labels)
-    assert wild.groups_ == clean.groups_
-    assert_allclose(wild.transform(X), clean.transform(X))
-    assert wild.transform(spoiled).max() < 1.5 * clean.transform(X).max()
+    outlying = mdmissing.MetaFeatureAggregator().fit(spoiled, labels)
+    assert outlying.groups_ == clean.groups_
+    assert_allclose(outlying.transform(X), clean.transform(X))
+    assert outlying.transform(spoiled).max() < 1.5 * clean.transform(X).max()

@@ -61,16 +61,16 @@ def test_without_snapping_fills_are_expected_values_where_the_dtype_allows(make)
     assert not filled["doors"].isin([2, 4, 8]).all() and filled["copy"].dtype == "Int64"
 
 
-def test_a_wild_cell_spoils_no_column(make):
-    rng, wild = np.random.default_rng(0), 9999999.0
+def test_an_outlier_spoils_no_column(make):
+    rng, outlying = np.random.default_rng(0), 9999999.0
     height = rng.normal(170, 10, 1000)
     truth = np.column_stack([height, height - 100 + rng.normal(0, 3, 1000)])
     X = truth.copy()
     X[:100, 0] = X[100:200, 1] = N
     spoiled = X.copy()
-    spoiled[500, 0] = wild
+    spoiled[500, 0] = outlying
     clean, filled = (make().fit_transform(table) for table in (X, spoiled))
-    assert filled[500, 0] == wild
+    assert filled[500, 0] == outlying
     filled[500, 0] = truth[500, 0]
     assert np.all(
         np.linalg.norm(filled - truth, axis=0) < 1.1 * np.linalg.norm(clean - truth, axis=0)

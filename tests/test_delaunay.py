@@ -140,7 +140,7 @@ def test_the_leave_one_out_score_equals_refitting_without_each_row_and_its_copie
     model = DelaunayClassifier(**options).fit(X, y)
     assert model.cv_losses_[model.gamma_] == min(model.cv_losses_.values())
     for gamma in (0.3, 3):
-        scores, stakes = [], []
+        scores, weights = [], []
         for row, label in zip(X, y, strict=True):
             equal = (row == X).all(axis=1)
             copies = math.gcd(*np.bincount(y[equal]))
@@ -148,8 +148,8 @@ def test_the_leave_one_out_score_equals_refitting_without_each_row_and_its_copie
             refit = DelaunayClassifier(gamma=gamma, **options)
             refit.fit(np.delete(X, out, 0), np.delete(y, out))
             scores.append(((refit.predict_proba([row]) - np.eye(3)[label]) ** 2).sum())
-            stakes.append(costs[label] / copies)
-        assert_allclose(model.cv_losses_[gamma], np.average(scores, weights=stakes))
+            weights.append(costs[label] / copies)
+        assert_allclose(model.cv_losses_[gamma], np.average(scores, weights=weights))
 
 
 def thin_classes(n_rows):

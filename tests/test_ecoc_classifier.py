@@ -404,7 +404,7 @@ def test_copies_do_not_fool_the_folds_of_a_learner_that_memorises():
         ({"decoder": "hamming", "drop_wild": True}, [7]),
     ],
 )
-def test_a_wild_row_is_left_out_except_by_the_published_rules(change, dropped):
+def test_an_outlying_row_is_left_out_except_by_the_published_rules(change, dropped):
     X, y, queries, _ = blobs(3)
     X[7] = 9999
     model = ECOCClassifier(**change).fit(X, y)

@@ -16,11 +16,11 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair, scatter, search
-from mdmissing.ecoc.contest import clearly_beats
 from mdmissing.ecoc.decoders import distances, likelihood_distances
-from mdmissing.ecoc.decoding import Rehearsal
+from mdmissing.ecoc.decoding import Validation
 from mdmissing.ecoc.learners import LearnerBank
-from mdmissing.ecoc.rows import copy_sets, stratified_folds, wild_rows
+from mdmissing.ecoc.rows import copy_sets, outlier_rows, stratified_folds
+from mdmissing.ecoc.selection import clearly_beats
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
@@ -209,19 +209,19 @@ def test_the_blend_stays_unsure_of_a_few_rows_that_are_all_right():
     assert softmax(factor * sure[0])[0] == pytest.approx(5 / 6 + 1 / 24)
 
 
-@pytest.mark.parametrize("witnesses, wins", [(100, True), (20, False), (0, False)])
-def test_a_rival_must_win_by_a_standard_error(witnesses, wins):
+@pytest.mark.parametrize("n_effective, wins", [(100, True), (20, False), (0, False)])
+def test_a_rival_must_win_by_a_standard_error(n_effective, wins):
     y = np.zeros(100, dtype=int)
     bank = LearnerBank(GaussianNB(), y[:, None], y)
 
-    def rehearsal(losses):
+    def validation(losses):
         scores = np.log(np.c_[np.exp(-losses), 1 - np.exp(-losses)])
-        return Rehearsal(np.arange(100), scores, np.ones(1), witnesses)
+        return Validation(np.arange(100), scores, np.ones(1), n_effective)
 
     # The gains have mean 0.2 and deviation 1, so it takes more than 25 witnesses.
-    rival, favourite = rehearsal(np.tile([0.8, 2.8], 50)), rehearsal(np.full(100, 2.0))
-    assert clearly_beats(rival, favourite, bank) == wins
-    assert not clearly_beats(favourite, rival, bank)
+    alternative, baseline = validation(np.tile([0.8, 2.8], 50)), validation(np.full(100, 2.0))
+    assert clearly_beats(alternative, baseline, bank) == wins
+    assert not clearly_beats(baseline, alternative, bank)
 
 
 def test_candidates_cut_the_heaviest_edges():
@@ -321,9 +321,9 @@ def test_copies_share_a_fold(rng, table):
 
 
 @pytest.mark.parametrize("table", [np.asarray, sparse.csr_array])
-def test_a_slip_is_wild_even_if_copied_but_a_far_class_is_not(rng, table):
+def test_a_slip_is_an_outlier_even_if_copied_but_a_far_class_is_not(rng, table):
     X, y = gaussians(rng, 3, 900)
     X[:4], y[:4] = X[:4] + 5000, 3
     X[10:40], y[10:40] = 9999, 0
     X[50:60, 0] = np.nan
-    assert np.flatnonzero(wild_rows(table(X), y)).tolist() == list(range(10, 40))
+    assert np.flatnonzero(outlier_rows(table(X), y)).tolist() == list(range(10, 40))

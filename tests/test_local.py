@@ -12,7 +12,7 @@ from mdmissing.datasets import make_clusters
 from mdmissing.foundations.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
 from mdmissing.imputation.joint import start_values
 from mdmissing.imputation.local import MAX_PUBLISHED_ROWS, plain_sweep
-from mdmissing.imputation.local_published import Rule, plain_published, solve_published
+from mdmissing.imputation.local_published import PublishedSettings, plain_published, solve_published
 
 N = np.nan
 
@@ -76,7 +76,7 @@ def test_default_agrees_with_plain_sweeps(seed):
 )
 def test_published_forms_agree_with_the_plain_version(method, init, p, stop, power, tol):
     Z = standardised_with_gaps(3)
-    rule = Rule(method == "sequential", 3, p, 0.4, 12, power, tol)
+    rule = PublishedSettings(method == "sequential", 3, p, 0.4, 12, power, tol)
     expected = plain_published(start_values(Z, init, None), np.isnan(Z), rule)
     settings = {"n_neighbors": 3, "theta": 0.4, "max_iter": 12, "tol": 0.05, "snap": False}
     model = LocalImputer(method, init=init, p=p, stop=stop, **settings).fit(Z)
@@ -115,7 +115,7 @@ def test_tied_manhattan_distances_do_not_make_a_gap_oscillate():
 @pytest.mark.parametrize("spacing", [0.1, 0.7, 13.3])
 def test_manhattan_ties_fall_as_in_exact_arithmetic(spacing):
     gaps, blocks = np.arange(24).reshape(8, 3) == 0, [slice(a, a + 1) for a in range(3)]
-    rule = Rule(sequential=True, k=3, p=1, max_iter=12, tol=0)
+    rule = PublishedSettings(sequential=True, k=3, p=1, max_iter=12, tol=0)
     for X in np.random.default_rng(0).integers(5, size=(100, 8, 3)):
         x, heights = Fraction(int(X[0, 0])), np.abs(X - X[0])[:, 1:].sum(axis=1).tolist()
         centres = X[:, 0].tolist()

@@ -108,7 +108,7 @@ def test_notes_say_what_deserves_a_look():
     )
     assert len(caught) == 2 and notes["type"] == ""
     words = {
-        "height": "wild cell, 17000",
+        "height": "outlier, 17000",
         "joint_income": "not applicable",
         "rare": "too few",
         "name": "names",

@@ -29,7 +29,7 @@ from mdmissing.foundations.checks import (
     weigh_classes,
 )
 from ..foundations.fitting import Estimator, all_or_nothing
-from ..foundations.labelled import tame_rows
+from ..foundations.labelled import inlier_rows
 from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads, single_blas_thread
 
@@ -116,7 +116,7 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
     gamma_ : float
         The value of `gamma` in use, for "implicit".
     standardized_ : bool
-        Whether the metric gives all columns the same deviation, for "implicit".
+        Whether the metric gives all columns the same standard deviation, for "implicit".
     shrinkage_ : float
         How far the within-class covariance is shrunk towards a sphere before whitening, for
         "implicit": 0.01, 0.1, 0.5, or 1 for no whitening.
@@ -183,9 +183,11 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         self.classes_, self._codes = encode_labels(X, y)
         class_weights = weigh_classes(self.class_weight, self.classes_, self._codes)
         implicit = self.method == "implicit"
-        tame = tame_rows(X, self._codes) if implicit else np.ones(len(X), dtype=bool)
-        self._frame = Frame.of(X[tame])
-        points, self._position = Points.of(self._frame.place(X), self._codes, tame, class_weights)
+        inliers = inlier_rows(X, self._codes) if implicit else np.ones(len(X), dtype=bool)
+        self._frame = Frame.of(X[inliers])
+        points, self._position = Points.of(
+            self._frame.place(X), self._codes, inliers, class_weights
+        )
         with single_blas_thread():
             self._model = self._fit_implicit(points) if implicit else self._fit_published(points)
         self.cv_losses_ = self._model.losses

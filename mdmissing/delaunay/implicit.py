@@ -17,10 +17,10 @@ from .metric import Metric
 from .points import Points
 from .search import BallSearch
 from mdmissing.delaunay.selection import (
-    LADDERS,
+    SELECTION,
+    LeaveOneOut,
     MetricChoice,
     MetricSettings,
-    Trial,
     choose_metric,
     sample_points,
     score_gammas,
@@ -76,15 +76,15 @@ def fit_implicit(
     verbose: bool = False,
 ) -> ImplicitModel:
     """Choose the metric if asked to, and γ if it is None."""
-    sample, shares = sample_points(points.stakes, LADDERS.sample)
+    sample, shares = sample_points(points.validation_weights, SELECTION.sample)
     choice = MetricChoice.of_columns(np.ones(points.places.shape[1]), sample)
     if learn_metric:
-        spread = LADDERS.trial_gamma * usual_copies(points.copies) if gamma is None else gamma
+        spread = SELECTION.trial_gamma * usual_copies(points.copies) if gamma is None else gamma
         label = "Choosing the metric" if verbose else None
         choice = choose_metric(points, epsilon, spread, n_jobs, label)
     losses: dict[float, float] = {}
     if gamma is None:
-        trial = Trial.of(points, choice.folds, epsilon, n_jobs)
+        trial = LeaveOneOut.of(points, choice.folds, epsilon, n_jobs)
         losses = score_gammas(trial, shares, "Choosing gamma" if verbose else None)
         gamma = min(losses, key=losses.__getitem__)
     search = BallSearch(choice.metric.apply(points.places))

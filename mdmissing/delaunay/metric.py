@@ -71,8 +71,8 @@ class Scatter:
 
 # %% ../../nbs/4_delaunay/13_metric.ipynb #d9368f22
 def standardising_scales(points: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """Return factors of at most 1 that give columns within [-1, 1] the same deviation."""
+    """Return factors of at most 1 that give columns within [-1, 1] the same variance."""
     centred = points - np.average(points, axis=0, weights=masses)
-    deviations = np.sqrt(np.average(centred**2, axis=0, weights=masses))
-    deviations = np.maximum(deviations, 1e-12)  # Squares must stay within single precision.
-    return deviations.min() / deviations
+    sds = np.sqrt(np.average(centred**2, axis=0, weights=masses))
+    sds = np.maximum(sds, 1e-12)  # Squares must stay within single precision.
+    return sds.min() / sds

@@ -32,26 +32,28 @@ class Points:
     masses: np.ndarray
     shares: np.ndarray
     copies: np.ndarray  # How many rows are left out together.
-    witnesses: np.ndarray  # `counts`, with copies counted once and wild rows not at all.
+    effective_counts: np.ndarray  # `counts`, with copies counted once and outliers not at all.
     class_weights: np.ndarray
 
     @classmethod
     def of(
-        cls, X: np.ndarray, codes: np.ndarray, tame: np.ndarray | bool, class_weights: np.ndarray
+        cls, X: np.ndarray, codes: np.ndarray, inliers: np.ndarray | bool, class_weights: np.ndarray
     ) -> tuple["Points", np.ndarray]:
         """Merge the rows; return the points, and each row's position among them."""
         places, position = distinct_rows(X)
         counts = count_classes(position, codes, len(class_weights))
         masses, copies = counts.sum(axis=1), count_copies(places, counts)
-        trusted = np.isin(np.arange(len(places)), position[tame])
-        witnesses = counts // copies[:, None] * trusted[:, None]
+        trusted = np.isin(np.arange(len(places)), position[inliers])
+        effective_counts = counts // copies[:, None] * trusted[:, None]
         shares = counts / masses[:, None]
-        return cls(places, counts, masses, shares, copies, witnesses, class_weights), position
+        return cls(
+            places, counts, masses, shares, copies, effective_counts, class_weights
+        ), position
 
     @property
-    def stakes(self) -> np.ndarray:
+    def validation_weights(self) -> np.ndarray:
         """How much each point counts in validation."""
-        return self.witnesses @ self.class_weights
+        return self.effective_counts @ self.class_weights
 
     def tilt(self, probabilities: np.ndarray) -> np.ndarray:
         """Apply the class weights to rows of probabilities."""

@@ -21,7 +21,6 @@ from sklearn.utils import Tags, gen_batches, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .codes import check_code
-from .contest import fit_best
 from .decoding import MAX_COLUMNS, Decoder, DecoderName, Folds, decoders_by_name
 from mdmissing.ecoc.learners import (
     LearnerBank,
@@ -38,10 +37,11 @@ from mdmissing.ecoc.rows import (
     class_ranks,
     copy_sets,
     given_splits,
+    outlier_rows,
     stratified_folds,
-    wild_rows,
 )
 from .schemes import STAGES, Code, CodeName, CriterionName, FixedCode, codes_by_name
+from .selection import fit_best
 from mdmissing.foundations.checks import (
     check_choice,
     check_features,
@@ -186,7 +186,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
     vote_weight_ : float
         The factor by which calibration added the code's own vote to them, or else 0.
     wild_rows_ : ndarray
-        The positions of the training rows that were left out as wild.
+        The positions of the training rows that were left out as outliers.
     dichotomies_ : DataFrame
         Each column's classes, quality and weight.
     n_features_in_ : int
@@ -271,7 +271,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
         weights = check_weights(sample_weight, len(y))
         if weighted:
             weight_keyword(weighting.learner)
-        self.wild_rows_ = self._find_wild(X, y, weights > 0, decoder)
+        self.wild_rows_ = self._find_outliers(X, y, weights > 0, decoder)
         weights = np.where(np.isin(np.arange(len(y)), self.wild_rows_), 0, weights)
         weights = weights * class_factors(weighting.by_us, classes, y, weights)[y]
         kept = weights > 0
@@ -367,10 +367,12 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, Estimator):
         matrix = check_code(self.code, self.classes_.tolist())
         return FixedCode(lambda _: matrix, lambda _: matrix.shape[1])
 
-    def _find_wild(self, X: Any, y: np.ndarray, used: np.ndarray, decoder: Decoder) -> np.ndarray:
+    def _find_outliers(
+        self, X: Any, y: np.ndarray, used: np.ndarray, decoder: Decoder
+    ) -> np.ndarray:
         drop = not decoder.published if isinstance(self.drop_wild, str) else self.drop_wild
         rows = np.flatnonzero(used)
-        return rows[wild_rows(X[rows], y[rows])] if drop else rows[:0]
+        return rows[outlier_rows(X[rows], y[rows])] if drop else rows[:0]
 
     def _check_parameters(self) -> None:
         learner = self._learner()

@@ -89,8 +89,10 @@ def check_code(matrix: Any, classes: Sequence[Any]) -> np.ndarray:
     for j, column in enumerate(code.T):
         if not column.min() < 0 < column.max():
             raise ValueError(f"Column {j} of code needs a class on each side.")
-        if (twin := seen.setdefault(orient(column).tobytes(), j)) != j:
-            raise ValueError(f"Columns {twin} and {j} of code are the same dichotomy. Drop one.")
+        if (duplicate := seen.setdefault(orient(column).tobytes(), j)) != j:
+            raise ValueError(
+                f"Columns {duplicate} and {j} of code are the same dichotomy. Drop one."
+            )
     if len(pairs := np.argwhere(unseparated(code))):
         first, second = (classes[k] for k in pairs[0])
         raise ValueError(

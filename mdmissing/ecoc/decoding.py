@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NO_FOLDS', 'ONE_THIRD', 'FIVE_FOLDS', 'MAX_COLUMNS', 'MAX_JOINT_COLUMNS', 'DecoderName', 'Folds', 'Decoding',
-           'Rehearsal', 'calibrated', 'Decoder', 'nearness', 'margin_weights', 'DistanceRule', 'log_likelihoods',
+           'Validation', 'calibrated', 'Decoder', 'nearness', 'margin_weights', 'DistanceDecoder', 'log_likelihoods',
            'Likelihood', 'LearnedDecoder', 'floored_accuracy', 'decoders_by_name']
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #83f4379b
@@ -21,7 +21,7 @@ from .decoders import distances, likelihood_distances
 from .learned import DECODER, decoder_scores, fit_blend, fit_decoder
 from .learners import LearnerBank, Quality
 from .margins import corrected_weights, floored, published_weights, widest_margin
-from .rows import count_witnesses
+from .rows import effective_size
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #315b13c0
 class Folds(NamedTuple):
@@ -48,22 +48,22 @@ class Decoding:
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class Validation:
     """The calibrated scores of held-out rows."""
 
     rows: np.ndarray
     scores: np.ndarray
     factors: np.ndarray  # Those of the blend that gave the scores.
-    witnesses: float  # The number of rows, with copies counted once.
+    n_effective: float  # The number of rows, with copies counted once.
     theta: np.ndarray | None = None  # Coefficients from which the real fit may start.
 
 
-def calibrated(bank: LearnerBank, rows: np.ndarray, parts: np.ndarray) -> Rehearsal:
+def calibrated(bank: LearnerBank, rows: np.ndarray, parts: np.ndarray) -> Validation:
     """Blend `parts`, each a matrix of scores for the bank's held-out `rows`."""
     y, weights = bank.y[rows], bank.weights[rows]
-    witnesses = count_witnesses(bank.X[rows], y, weights)
-    factors = fit_blend(parts, y, weights, witnesses)
-    return Rehearsal(rows, np.tensordot(factors, parts, 1), factors, witnesses)
+    n_effective = effective_size(bank.X[rows], y, weights)
+    factors = fit_blend(parts, y, weights, n_effective)
+    return Validation(rows, np.tensordot(factors, parts, 1), factors, n_effective)
 
 # %% ../../nbs/2_ecoc/10_decoding.ipynb #d3fdecee
 class Decoder(ABC):
@@ -75,11 +75,11 @@ class Decoder(ABC):
 
     @abstractmethod
     def fit(
-        self, bank: LearnerBank, code: np.ndarray, rehearsal: Rehearsal | None = None
+        self, bank: LearnerBank, code: np.ndarray, validation: Validation | None = None
     ) -> Decoding:
-        """Fit to `code`, asking `bank` only for what is needed. A rehearsal may save work."""
+        """Fit to `code`, asking `bank` only for what is needed. A validation may save work."""
 
-    def rehearse(self, bank: LearnerBank, code: np.ndarray) -> Rehearsal:
+    def validate(self, bank: LearnerBank, code: np.ndarray) -> Validation:
         """Score the bank's held-out rows."""
         decoding = self.fit(bank, code)
         scores = decoding.scores(bank.held_out(code[:, decoding.weights > 0]))
@@ -98,7 +98,7 @@ def margin_weights(code: np.ndarray, trust: np.ndarray) -> np.ndarray:
     return widest_margin(code)[0]
 
 
-class DistanceRule(Decoder):
+class DistanceDecoder(Decoder):
     """Name the nearest codeword. Without a `trust` or a `programme`, that is Hamming's rule."""
 
     def __init__(
@@ -112,7 +112,7 @@ class DistanceRule(Decoder):
         self.max_columns = MAX_JOINT_COLUMNS if programme else MAX_COLUMNS
 
     def fit(
-        self, bank: LearnerBank, code: np.ndarray, rehearsal: Rehearsal | None = None
+        self, bank: LearnerBank, code: np.ndarray, validation: Validation | None = None
     ) -> Decoding:
         trust = self.trust(bank.quality(code)) if self.trust else np.ones(code.shape[1])
         weights = self.programme(code, trust) if self.programme else np.ones(code.shape[1])
@@ -130,7 +130,7 @@ class Likelihood(Decoder):
     """Multiply the learners' probabilities."""
 
     def fit(
-        self, bank: LearnerBank, code: np.ndarray, rehearsal: Rehearsal | None = None
+        self, bank: LearnerBank, code: np.ndarray, validation: Validation | None = None
     ) -> Decoding:
         return Decoding(code, np.ones(code.shape[1]), partial(log_likelihoods, code))
 
@@ -144,10 +144,10 @@ class LearnedDecoder(Decoder):
     def __init__(self, C: float = DECODER.C) -> None:
         self.C = C
 
-    def rehearse(self, bank: LearnerBank, code: np.ndarray) -> Rehearsal:
+    def validate(self, bank: LearnerBank, code: np.ndarray) -> Validation:
         rows, parts, blank = [], [], np.zeros((bank.n_classes, 1))
         for (train, test), outputs in zip(bank.splits, bank.fold_outputs(code), strict=True):
-            y, weights, steps = bank.y[train], bank.weights[train], DECODER.rehearsal_steps
+            y, weights, steps = bank.y[train], bank.weights[train], DECODER.validation_steps
             theta = fit_decoder(outputs[train], y, weights, self.C, steps, blank, bank.report)
             rows.append(test[np.isin(bank.y[test], y)])  # No scale can mend an unseen class.
             answers = outputs[rows[-1]]
@@ -155,12 +155,12 @@ class LearnedDecoder(Decoder):
         return replace(calibrated(bank, np.concatenate(rows), np.hstack(parts)), theta=theta)
 
     def fit(
-        self, bank: LearnerBank, code: np.ndarray, rehearsal: Rehearsal | None = None
+        self, bank: LearnerBank, code: np.ndarray, validation: Validation | None = None
     ) -> Decoding:
         start, sharpness, vote_weight = None, 1.0, 0.0
         if bank.splits:
-            rehearsal = rehearsal or self.rehearse(bank, code)
-            start, (sharpness, vote_weight) = rehearsal.theta, rehearsal.factors.tolist()
+            validation = validation or self.validate(bank, code)
+            start, (sharpness, vote_weight) = validation.theta, validation.factors.tolist()
         outputs = bank.outputs(code)
         theta = fit_decoder(outputs, bank.y, bank.weights, self.C, start=start, report=bank.report)
         theta = sharpness * theta + vote_weight * np.c_[np.zeros(len(code)), code]
@@ -194,12 +194,12 @@ def decoders_by_name(C: float = DECODER.C) -> dict[DecoderName, Decoder]:
     return {
         "learned": LearnedDecoder(C),
         "likelihood": Likelihood(),
-        "hamming": DistanceRule(),  # (2.1)
-        "accuracy": DistanceRule(accuracy),  # (2.3)
-        "f_measure": DistanceRule(attrgetter("f_measure")),  # (2.5)
-        "accuracy_lists": DistanceRule(attrgetter("lists")),  # (2.7)
-        "margin": DistanceRule(None, margin_weights),  # (2.10)
-        "margin_accuracy": DistanceRule(accuracy, margin_weights),  # (2.12)
-        "joint_margin": DistanceRule(accuracy, published_weights),  # (2.15)
-        "corrected_margin": DistanceRule(floored_accuracy, corrected_weights, published=False),
+        "hamming": DistanceDecoder(),  # (2.1)
+        "accuracy": DistanceDecoder(accuracy),  # (2.3)
+        "f_measure": DistanceDecoder(attrgetter("f_measure")),  # (2.5)
+        "accuracy_lists": DistanceDecoder(attrgetter("lists")),  # (2.7)
+        "margin": DistanceDecoder(None, margin_weights),  # (2.10)
+        "margin_accuracy": DistanceDecoder(accuracy, margin_weights),  # (2.12)
+        "joint_margin": DistanceDecoder(accuracy, published_weights),  # (2.15)
+        "corrected_margin": DistanceDecoder(floored_accuracy, corrected_weights, published=False),
     }

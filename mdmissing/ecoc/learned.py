@@ -23,7 +23,7 @@ class DecoderSettings:
 
     C: float = 10.0  # Answers lie within ±1, so a sure class needs slopes well above 1.
     steps: int = 100  # The loss is then within about a per cent of its least.
-    rehearsal_steps: int = 40  # Test accuracy has settled by then.
+    validation_steps: int = 40  # Test accuracy has settled by then.
     many: int = 100_000  # From this many coefficients, or about 180 classes,
     steps_for_many: int = 20  # later steps are slow and gain nothing on test rows.
     tolerance: float = 1e-5  # Stop sooner if a step gains less than this share of the loss.

@@ -204,7 +204,7 @@ BUDGET = PairBudget()
 
 
 class AutoCode(ConfusionCode):
-    """One-vs-one and the confusion code, or the latter alone if there can be no contest."""
+    """One-vs-one and the confusion code, or the latter alone if the two cannot be compared."""
 
     folds = ONE_THIRD
 

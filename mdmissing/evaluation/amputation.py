@@ -178,8 +178,8 @@ def ampute(
     like : array, pandas frame or polars frame, default=None
         For "patterns", a table with the columns of `X` whose gaps are copied. By default `X`.
     strength : float, default=2.0
-        For "mar" and "mnar", the rise in the log-odds of being hidden for each deviation of the
-        value that decides. If it is negative, low values are at risk rather than high ones.
+        For "mar" and "mnar", the rise in the log-odds of being hidden for each standard deviation
+        of the value that decides. If it is negative, low values are at risk rather than high ones.
     random_state : int, RandomState, Generator or None, default=0
         The seed.
 

@@ -13,9 +13,9 @@ from scipy.special import expit
 Line = tuple[float, float]
 
 
-def fit_line(scores: np.ndarray, hits: np.ndarray, guess: Line, deviations: Line) -> Line:
+def fit_line(scores: np.ndarray, hits: np.ndarray, guess: Line, sds: Line) -> Line:
     """Return the most probable intercept and slope, under a normal prior around `guess`."""
-    X, penalty = np.column_stack([np.ones(len(scores)), scores]), 1 / np.square(deviations)
+    X, penalty = np.column_stack([np.ones(len(scores)), scores]), 1 / np.square(sds)
 
     def loss(line: np.ndarray) -> float:
         logits = X @ line

@@ -30,7 +30,7 @@ def number_copies(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class CopySettings:
     least_share: float = 0.01  # Fewer copies than this cannot move an estimate.
     least_rows: int = 20  # Fewer distinct rows than this are kinds, not individuals.
-    least_gaps: int = 10  # Before their twins are evidence.
+    least_gaps: int = 10  # Before their duplicates are evidence.
     population: float = 5.0  # Mean repeats of each row at which new rows will be repeats too.
 
 
@@ -53,8 +53,8 @@ def _share_repeated(hashes: np.ndarray) -> float:
     return float(pd.Series(hashes).duplicated(keep=False).mean())
 
 
-def _twinned_gaps(X: np.ndarray, hashes: np.ndarray) -> tuple[float, float]:
-    """Return how many gaps have an observed twin, and how many typical cells would."""
+def _duplicated_gaps(X: np.ndarray, hashes: np.ndarray) -> tuple[float, float]:
+    """Return how many gaps have an observed duplicate, and how many typical cells would."""
     found = expected = 0.0
     for position, column in enumerate(X.T):
         gaps = np.isnan(column)
@@ -75,7 +75,7 @@ def originals(X: np.ndarray) -> np.ndarray:
     shuffled = np.random.default_rng(0).permuted(X, axis=0)
     if len(first) < COPIES.least_rows or _share_repeated(row_hashes(shuffled)) > repeated / 2:
         return themselves
-    found, expected = _twinned_gaps(X, hashes)
+    found, expected = _duplicated_gaps(X, hashes)
     if expected >= COPIES.least_gaps:
         return first[sets] if found < expected / 2 else themselves
     return first[sets] if len(X) < COPIES.population * len(first) else themselves

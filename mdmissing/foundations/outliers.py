@@ -14,14 +14,14 @@ import numpy as np
 # %% ../../nbs/library/foundations/outliers.ipynb #d4c99c16
 @dataclass(frozen=True)
 class OutlierSettings:
-    """When the farthest cells of a column count as wild."""
+    """When the farthest cells of a column count as outliers."""
 
     share: float = 0.01  # More cells than this are a part of the data, not slips.
     few: int = 3  # In a short column this many may be, up to a tenth of it.
     tail_cells: int = 30  # Enough for Hill's estimator, and still in the tail.
     rarity: float = 8.0  # An honest tail makes such a jump with probability exp(-rarity).
     least_jump: float = 4.0  # Ties, as in ratings, can make the estimate zero.
-    later_jump: float = 30.0  # New rows may drift; in a clean column only this much is wild.
+    later_jump: float = 30.0  # New rows may drift; in a clean column an outlier lies this far.
 
 
 OUTLIERS = OutlierSettings()
@@ -35,7 +35,7 @@ def natural_jump(logs: np.ndarray) -> float:
 
 # %% ../../nbs/library/foundations/outliers.ipynb #3803c33e
 def fences(values: np.ndarray) -> tuple[float, float]:
-    """Return the limits outside which a cell is wild, given a column's observed values."""
+    """Return the limits outside which a cell is an outlier, given a column's observed values."""
     median = float(np.quantile(values, 0.5, method="lower"))
     logs = np.log(np.sort(np.abs(values[values != median] - median))[::-1])
     if len(logs) == 0:

@@ -23,7 +23,7 @@ from mdmissing.foundations.checks import (
     encode_labels,
 )
 from ..foundations.fitting import Estimator, all_or_nothing
-from ..foundations.labelled import tame_rows
+from ..foundations.labelled import inlier_rows
 from ..foundations.parameters import TableLike, Target
 from .entropy import PEAK, entropy_terms, pseudo_entropy, shares
 from .groups import Groups, learn_groups, resolve_groups
@@ -68,9 +68,9 @@ def _labels_for_learning(X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]
     return classes, codes
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #7dbaaf07
-def share_ceilings(X: np.ndarray, tame: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """Return the share at which each column is held: 1/e, or less if a wild row tops it."""
-    highest = X[tame].max(axis=0)
+def share_ceilings(X: np.ndarray, inliers: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Return the share at which each column is held: 1/e, or less if an outlier tops it."""
+    highest = X[inliers].max(axis=0)
     return np.where(X.max(axis=0) > highest, shares(highest, sums, PEAK), PEAK)
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #eabe6f8c
@@ -89,7 +89,7 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
     max_group_size : int, default=32
         The most columns that a learned group may have.
     monotone : bool, default=True
-        Hold shares at 1/e, so that a larger value never gives a smaller weight, and keep wild
+        Hold shares at 1/e, so that a larger value never gives a smaller weight, and keep outlying
         training rows out of the sums and the groups. False gives the published form: sums over
         all rows, and a curve that falls to 0 as a value reaches the sum.
     verbose : bool, default=False
@@ -135,14 +135,14 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
         X = _check_amounts(self, X, reset=True)
         names = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
         classes, codes = _labels_for_learning(X, y) if self.groups is None else (None, None)
-        tame = tame_rows(X, codes) if self.monotone else np.ones(len(X), dtype=bool)
-        sums = _column_sums(self, X[tame])
-        ceiling = share_ceilings(X, tame, sums) if self.monotone else 1.0
+        inliers = inlier_rows(X, codes) if self.monotone else np.ones(len(X), dtype=bool)
+        sums = _column_sums(self, X[inliers])
+        ceiling = share_ceilings(X, inliers, sums) if self.monotone else 1.0
         if classes is None or codes is None:
             groups = resolve_groups(self.groups, X.shape[1], names)
         else:
-            terms = entropy_terms(shares(X[tame], sums, ceiling))
-            groups = learn_groups(terms, codes[tame], classes, self.max_group_size, self.verbose)
+            terms = entropy_terms(shares(X[inliers], sums, ceiling))
+            groups = learn_groups(terms, codes[inliers], classes, self.max_group_size, self.verbose)
         self._positions, self._ceiling = list(groups.values()), ceiling
         self.column_sums_ = sums
         self.groups_ = {

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..foundations.checks import check_features, encode_labels
 from ..foundations.fitting import Estimator, all_or_nothing
-from ..foundations.labelled import tame_rows
+from ..foundations.labelled import inlier_rows
 from ..foundations.parameters import TableLike, Target
 from .aggregation import MetaFeatureAggregator
 from .groups import Groups
@@ -39,8 +39,8 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
     max_group_size : int, default=32
         The most columns that a learned group may have.
     monotone : bool, default=True
-        Never let a larger value give a smaller weight, and ignore a training row with a wild
-        cell. False gives the published form.
+        Never let a larger value give a smaller weight, and ignore a training row with an
+        outlier. False gives the published form.
     h : "auto", float or list of floats, default="auto"
         A window's radius is the weight's range divided by `h`, which is at least 1. The best
         of a list is chosen by leave-one-out. "auto" tries twelve values from 3 to 48, and
@@ -117,7 +117,9 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
             verbose=self.verbose,
         ).set_output(transform="default")
         weights = self.aggregator_.fit_transform(X, y)
-        tame = tame_rows(np.asarray(X), codes) if self.monotone else np.ones(len(y), dtype=bool)
+        inliers = (
+            inlier_rows(np.asarray(X), codes) if self.monotone else np.ones(len(y), dtype=bool)
+        )
         self.voter_ = ProximityVoteClassifier(
             self.h,
             vote=self.vote,
@@ -125,7 +127,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
             smoothing=self.smoothing,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
-        ).fit(weights[tame], y[tame])
+        ).fit(weights[inliers], y[inliers])
         self.classes_, self.groups_, self.h_ = classes, self.aggregator_.groups_, self.voter_.h_
         return self
 

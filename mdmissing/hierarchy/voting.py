@@ -25,10 +25,10 @@ from mdmissing.foundations.checks import (
     weigh_classes,
 )
 from ..foundations.fitting import Estimator, all_or_nothing
-from ..foundations.labelled import tame_rows
+from ..foundations.labelled import inlier_rows
 from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads
-from .model import H_GRID, VoteRule, fit_vote
+from .model import H_GRID, VoteSettings, fit_vote
 from .rules import likelihoods, published_weights
 from .windows import count_in_windows
 
@@ -83,7 +83,7 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
 
     In each column, the training rows within a radius of the query vote for their classes
     (Kornoushenko, 2019, section 4.2). The radius is the column's range divided by `h`, so
-    units do not matter. The likelihood vote ignores a training row with a wild cell.
+    units do not matter. The likelihood vote ignores a training row with an outlier.
     A query takes O(n_columns * (log n_rows + n_classes)) time.
 
     Parameters
@@ -162,13 +162,15 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
         X = check_features(self, X, reset=True)
         self.classes_, codes = encode_labels(X, y)
         weights = weigh_classes(self.class_weight, self.classes_, codes)
-        rule = VoteRule(self.vote == "published", self.criterion == "rho", weights, self.smoothing)
-        if not rule.published:
-            tame = tame_rows(X, codes)
-            X, codes = X[tame], codes[tame]
+        settings = VoteSettings(
+            self.vote == "published", self.criterion == "rho", weights, self.smoothing
+        )
+        if not settings.published:
+            inliers = inlier_rows(X, codes)
+            X, codes = X[inliers], codes[inliers]
         ranges, extend = _column_ranges(self, X), isinstance(self.h, str)
         vote, self.h_scores_ = fit_vote(
-            X, codes, ranges, rule, candidates, extend, self.n_jobs, self.verbose
+            X, codes, ranges, settings, candidates, extend, self.n_jobs, self.verbose
         )
         self._vote, self.class_sizes_ = vote, vote.sizes
         self.h_, self.radii_, self.temperature_ = vote.h, vote.radii, vote.temperature
@@ -205,11 +207,11 @@ class ProximityVoteClassifier(ClassifierMixin, Estimator):
         x = as_one_row(x)
         row, vote = self._checked(x), self._vote
         counts = count_in_windows(vote.index, row, vote.radii)
-        if vote.rule.published:
+        if vote.settings.published:
             weights = published_weights(counts, self.class_sizes_, row)[0]
             votes = weights.any(axis=0)
         else:
-            weights = likelihoods(counts, self.class_sizes_, vote.h, vote.rule.smoothing)[0]
+            weights = likelihoods(counts, self.class_sizes_, vote.h, vote.settings.smoothing)[0]
             votes = counts[0].any(axis=0)
         frame = pd.DataFrame(
             np.where(votes, weights, np.nan),

@@ -208,7 +208,7 @@ class BisectionImputer(TableImputer):
         "hard" follows the decisions to one leaf. "soft" averages the leaves by their
         probabilities; a classifier without `predict_proba` counts as certain.
     tol : float, default=None
-        Stop halving values that lie within this many column deviations of each other. By default
+        Stop halving values that lie within this many standard deviations of each other. By default
         0.2 for "soft", and 0 for "hard". Settings that halve a column into more than 20,000
         parts are refused. Labels are halved down to single levels, whatever `tol` and `max_depth`.
     max_depth : int, default=None

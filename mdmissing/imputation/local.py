@@ -17,7 +17,7 @@ from ..foundations.neighbors import NeighborIndex, partition
 from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from ..foundations.threads import count_threads, map_threads, progress
 from .joint import joint_solution, start_row, start_values
-from .local_published import PublishedLocal, Rule, solve_published
+from .local_published import PublishedLocal, PublishedSettings, solve_published
 from ..tables.imputer import TableImputer
 from ..tables.layout import Layout
 from ..tables.models import Solution
@@ -142,7 +142,7 @@ class LocalImputer(TableImputer):
         The published forms stop when the sum of a step's "absolute" or "squared" changes is
         below `tol`, or with "iterations" only after `max_iter` steps.
     tol : float, default=1e-3
-        The threshold for `stop`, in column deviations.
+        The threshold for `stop`, in standard deviations.
     {common parameters}
 
     Attributes
@@ -235,7 +235,7 @@ class LocalImputer(TableImputer):
                 f"method={self.method!r} accepts at most {MAX_PUBLISHED_ROWS:,} rows, got "
                 f"{len(Z):,}. Use the default, method='masked'."
             )
-        rule = Rule(
+        settings = PublishedSettings(
             sequential=self.method == "sequential",
             k=self.n_neighbors or 5,
             p=self.p,
@@ -246,7 +246,7 @@ class LocalImputer(TableImputer):
         )
         table, start = start_values(Z, self.init, rng), start_row(Z, self.init, rng)
         table, n_iter = solve_published(
-            table, np.isnan(Z), layout.blocks, rule, self.n_jobs, self._label(self.method)
+            table, np.isnan(Z), layout.blocks, settings, self.n_jobs, self._label(self.method)
         )
-        core = PublishedLocal(table, layout.blocks, rule, start)
+        core = PublishedLocal(table, layout.blocks, settings, start)
         return joint_solution(Z, table, core, n_iter_=n_iter)

@@ -111,7 +111,7 @@ class SNEImputer(TableImputer):
     max_iter : int, default=30
         The most steps.
     tol : float, default=1e-3
-        Stop when no gap moves by this much, in column deviations.
+        Stop when no gap moves by this much, in standard deviations.
     {common parameters}
 
     Attributes

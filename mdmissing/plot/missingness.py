@@ -310,10 +310,10 @@ def fills(
         The result of `transform`, or the draws from `sample`, with the rows in the same order.
         Each draw gets its own line. Fewer than 15 numeric fills are marked one by one.
     column : str or int
-        A name or a position. The column may hold numbers, dates, durations or labels.
+        A name or a position. The column may hold numbers, dates, durations or categories.
         Skewed positive numbers get a logarithmic axis.
     categorical : bool, default=False
-        Treat the column as labels, whatever its dtype.
+        Treat the column as categorical, whatever its dtype.
     ax : Axes, default=None
         Where to draw. By default, a new figure.
 

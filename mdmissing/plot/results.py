@@ -39,8 +39,8 @@ _Metric = Literal[
     "numeric_error", "category_error", "energy_distance", "downstream_score", "seconds"
 ]
 _METRICS: dict[_Metric, str] = {
-    "numeric_error": "error in column deviations",
-    "category_error": "share of wrong labels",
+    "numeric_error": "error in standard deviations",
+    "category_error": "share of wrong categories",
     "energy_distance": "energy distance",
     "downstream_score": "downstream score",
     "seconds": "seconds",
@@ -48,7 +48,7 @@ _METRICS: dict[_Metric, str] = {
 
 
 def _spread(results: Any, metric: _Metric | None) -> tuple[pd.DataFrame, _Metric]:
-    """Return each imputer's mean and deviation, from either form of the results."""
+    """Return each imputer's mean and standard deviation, from either form of the results."""
     present = [m for m in _METRICS if isinstance(results, pd.DataFrame) and m in results]
     if not present or results.empty:
         raise ValueError("results must be a frame returned by compare_imputers.")
@@ -83,15 +83,15 @@ def comparison(
     lower = metric != "downstream_score"
     ax, room = axes_for_lines(ax, len(table))
     shown = table.sort_values("mean", ascending=lower, kind="stable").iloc[:room]
-    means, deviations = shown["mean"].to_numpy(float), shown["std"].fillna(0).to_numpy(float)
-    below = deviations
+    means, sds = shown["mean"].to_numpy(float), shown["std"].fillna(0).to_numpy(float)
+    below = sds
     if metric == "seconds" and means.max() > 20 * means.min() > 0:
         ax.set_xscale("log")
-        below = np.minimum(deviations, 0.9 * means)
+        below = np.minimum(sds, 0.9 * means)
     else:
         ax.locator_params(axis="x", nbins=5)
     lines = np.arange(len(shown))
-    ax.errorbar(means, lines, xerr=[below, deviations], fmt="o", color=COLORS[0], capsize=2)
+    ax.errorbar(means, lines, xerr=[below, sds], fmt="o", color=COLORS[0], capsize=2)
     _label_lines(ax, shown.index, ["–" if np.isnan(mean) else _number(mean) for mean in means])
     ax.grid(axis="y", color="0.92")
     ax.set_axisbelow(True)

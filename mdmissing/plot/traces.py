@@ -19,7 +19,7 @@ from .style import COLORS, axes_or_new, plain
 # %% ../../nbs/library/plot/traces.ipynb #5de90834
 _CAPTIONS = {
     "mean": "mean of the draws",
-    "deviation": "deviation of the draws",
+    "deviation": "standard deviation of the draws",
     "association": "association with the rest",
 }
 
@@ -42,8 +42,8 @@ def chains(
     column : column name, default=None
         A column whose gaps were drawn. By default, the one that has mixed least.
     statistic : {"mean", "deviation", "association"}, default="mean"
-        What to follow: the "mean" or the "deviation" of the draws, or the column's "association"
-        with the others; see `Imputations.traces`.
+        What to follow: the "mean" or the standard "deviation" of the draws, or the column's
+        "association" with the others; see `Imputations.traces`.
     ax : Axes, default=None
         Where to draw. By default, a new figure.
 

@@ -28,11 +28,11 @@ class Column:
     name: Hashable
     kind: str  # "number", "time", "duration", "label" or "unread"
     values: np.ndarray
-    spellings: Sequence[Hashable] = ()  # A label column's values are positions in this.
+    spellings: Sequence[Hashable] = ()  # A categorical column's values are positions in this.
     timezone: tzinfo | None = None
     held: str = ""  # What pandas calls the cells: "integer", "date", "time" and so on.
-    declared: bool = False  # The user has said that it holds labels.
-    dtype: Any = None  # Of the labels.
+    declared: bool = False  # The user has said that it is categorical.
+    dtype: Any = None  # Of the levels.
     form: TextForm | None = None  # How numbers or times were written, if they were text.
     missing: np.ndarray = field(init=False)
     n_missing: int = field(init=False)
@@ -47,7 +47,7 @@ class Column:
 
     @property
     def levels(self) -> pd.Index | None:
-        """A label column's spellings, in its own dtype."""
+        """A categorical column's spellings, in its own dtype."""
         if self.kind != "label":
             return None
         return pd.Index(self.spellings, dtype=self.dtype, tupleize_cols=False)
@@ -91,7 +91,7 @@ def _are_objects(cells: Cells) -> bool:
 
 
 def is_categorical(cells: Cells) -> bool:
-    """Tell whether the dtype itself declares labels."""
+    """Tell whether the dtype itself declares the column categorical."""
     return isinstance(cells.dtype, pd.CategoricalDtype) or _is_arrow(cells, "dictionary")
 
 
@@ -236,7 +236,7 @@ def read_cells(
     codes: Sequence[Hashable] = (),
     form: TextForm | None = None,
 ) -> Column:
-    """Read a bare array in which `codes` mark gaps. With `as_labels`, even numbers are labels."""
+    """Read a bare array in which `codes` mark gaps. With `as_labels`, even numbers are levels."""
     if cells.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: split column {name!r} in two.")
     cells = _as_plain(cells)

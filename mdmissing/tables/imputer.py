@@ -311,7 +311,8 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
 
     def fit_transform(self, X: TableLike, y: Target | None = None) -> Any:
         """Learn from the table `X`, and return a copy with its gaps filled."""
-        return self._fill(*self.fit(X, y)._read(X))
+        self.fit(X, y)
+        return self._fill(*self._read(X))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Return the names of the output columns."""

@@ -116,7 +116,7 @@ def find_date(column: Column) -> str | None:
 
 
 def text_fault(column: Column) -> str | None:
-    """Say why undeclared text cannot be taken for labels, if it cannot."""
+    """Say why undeclared text cannot be taken as categorical, if it cannot."""
     texts, marker = texts_of(column), find_marker(column)
     n_cells = int(np.sum(~column.missing))
     if date := find_date(column):
