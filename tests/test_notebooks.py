@@ -62,7 +62,7 @@ def modules(root: Path):
 def test_exported_modules_match_the_notebooks(tmp_path):
     shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    for path in (ROOT / "mdmissing").rglob("__init__.py"):
+    for path in (ROOT / "mdmissing").rglob("__init__.py*"):
         (tmp_path / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, tmp_path / path.relative_to(ROOT))
     subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=tmp_path, check=True)

@@ -6,7 +6,7 @@
 __all__ = ['MAX_CLASSES', 'share_ceilings', 'MetaFeatureAggregator']
 
 # %% ../../nbs/5_hierarchy/03_aggregation.ipynb #f42afd67
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -157,7 +157,9 @@ class MetaFeatureAggregator(TransformerMixin, Estimator):
         X = _check_amounts(self, X, reset=False)
         return pseudo_entropy(shares(X, self.column_sums_, self._ceiling), self._positions)
 
-    def get_feature_names_out(self, input_features: Collection[str] | None = None) -> np.ndarray:
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | np.ndarray | None = None
+    ) -> np.ndarray:
         """Return the names of the meta-features."""
         check_is_fitted(self, "groups_")
         if input_features is not None:
