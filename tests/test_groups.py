@@ -6,11 +6,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from mdmissing import AutoImputer, ampute
+from mdmissing.structure.discovery import discover
 from mdmissing.structure.history import make_timeline, trace
-from mdmissing.structure.keys import AUTO, place_rows
 from mdmissing.tables.data import read_data
-from mdmissing.tables.frames import open_table
-from mdmissing.tables.schema import Declarations, infer_schema
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -147,14 +145,16 @@ def test_a_cross_section_has_no_group_and_no_time():
         ("wooldridge/engin", None),
         ("survival/rotterdam", None),  # Receptor counts are crowded at zero and sparse above.
         ("openintro/email", None),
+        ("MASS/cpus", None),  # An estimate of speed, which similar machines share.
+        ("quantreg/uis", None),  # A count of treatments.
+        ("AER/TravelMode", "individual"),  # Not the time of the four modes.
         ("nlme/MathAchieve", "School"),
         ("MASS/nlschools", "class"),
     ],
 )
 def test_a_measurement_is_no_group_but_a_school_s_number_is(real_table, name, group):
-    schema, columns = infer_schema(open_table(real_table(name, 1000)), Declarations())
-    rows = place_rows(schema.values(columns), schema, AUTO, AUTO, np.random.default_rng(0))
-    assert dict(enumerate(schema.names)).get(rows.group_column) == group
+    data = read_data(real_table(name, 1000))
+    assert dict(enumerate(data.schema.names)).get(discover(data).group_column) == group
 
 
 def test_a_time_must_be_a_quantity():

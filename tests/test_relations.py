@@ -5,20 +5,18 @@ import pandas as pd
 import pytest
 
 from mdmissing import AutoImputer, ampute
-from mdmissing.structure.constraints import find_relations
+from mdmissing.structure.discovery import discover
 from mdmissing.structure.formula_search import find_formulas
 from mdmissing.structure.formulas import Term, blur_of, rough_fit
-from mdmissing.tables.frames import open_table
-from mdmissing.tables.schema import Declarations, infer_schema
+from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
 
 
 def found_in(X):
-    schema, columns = infer_schema(open_table(X), Declarations())
-    relations = find_relations(schema.values(columns), schema, None, True, np.random.default_rng(0))
-    return {rule.describe(schema.names) for rule in relations.rules}
+    data = read_data(X)
+    return {rule.describe(data.schema.names) for rule in discover(data).constraints.rules}
 
 
 @pytest.mark.parametrize(
@@ -311,10 +309,8 @@ def test_a_formula_holds_no_multiple_of_another(real_table, name):
     """Such a formula has coefficients in the thousands, which magnify every guess."""
     truth = real_table(name, 600)
     for seed in range(3):
-        schema, columns = infer_schema(
-            open_table(ampute(truth, 0.15, random_state=seed)), Declarations()
-        )
-        formulas = find_formulas(schema.values(columns), schema.types, np.random.default_rng(0))
+        data = read_data(ampute(truth, 0.15, random_state=seed))
+        formulas = find_formulas(data.values, data.schema.types, np.random.default_rng(0))
         assert formulas and max(np.abs(each.coefficients).max() for each in formulas) < 10
 
 

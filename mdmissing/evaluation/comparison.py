@@ -32,10 +32,11 @@ from mdmissing.foundations.parameters import (
     Target,
 )
 from ..foundations.threads import count_threads, progress
-from ..structure.keys import AUTO, place_rows
+from ..structure.discovery import DiscoverySettings, discover
 from ..structure.units import find_units
 from ..tables.adapter import AdaptedCore, AdaptedImputer, checked_fills
 from ..tables.columns import kind_of
+from ..tables.data import Data
 from ..tables.frames import Table, find_columns, open_table
 from ..tables.imputer import TableImputer, silently, suspicions, warn
 from ..tables.layout import Layout
@@ -126,7 +127,7 @@ def find_duplicates(values: np.ndarray, schema: Schema) -> tuple[np.ndarray, np.
     """Return the original of each row, and for each cell the row of its leader."""
     firsts = originals(values)
     leaders = np.tile(firsts[:, None], values.shape[1])
-    rows = place_rows(values, schema, AUTO, AUTO, np.random.default_rng(0))
+    rows = discover(Data(values, schema), DiscoverySettings(relations=False)).data(values)
     for i, units in find_units(rows).items():
         seen = np.flatnonzero(~np.isnan(values[:, i]))
         _, first, unit = np.unique(units[seen], return_index=True, return_inverse=True)

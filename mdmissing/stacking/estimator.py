@@ -74,7 +74,7 @@ def numbered_subject(rows: Data, schema: Schema, gaps: np.ndarray) -> set[int]:
     group = rows.group_column
     if group is None or schema.types[group].kind != "number" or not gaps[:, group].any():
         return set()
-    return {group} if is_design(rows, schema) else set()
+    return {group} if is_design(rows) else set()
 
 # %% ../../nbs/library/stacking/estimator.ipynb #53f8927d
 class AutoImputer(Sampling):

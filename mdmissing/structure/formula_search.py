@@ -182,7 +182,7 @@ def find_formulas(
     squares: list[Term] = []
     for term in plain:
         span = numbers[term.column].span
-        if types[term.column].kind == "number" and max(span.highest, -span.lowest) < 1e100:
+        if types[term.column].is_number and max(span.highest, -span.lowest) < 1e100:
             squares.append(Square(term.column, term.unit, span.lowest < 0))
             if span.lowest >= 0 and len(np.unique(term.apply(sample[:, term.column]))) > 3:
                 logs.append(Logarithm(term.column, term.unit))

@@ -188,30 +188,38 @@ def suspects(values: np.ndarray, key: int) -> np.ndarray:
     return np.flatnonzero((agree >= LOOKUPS.surprise) & (differ <= 3 * MAX_EXCEPTIONS * agree))
 
 
-def _without_chains(lookups: list[Lookup]) -> list[Lookup]:
+def _without_chains(
+    lookups: list[Lookup], types: Sequence[ColumnType], counts: dict[int, int]
+) -> list[Lookup]:
     kept = {rule.members: rule for rule in lookups}
     for rule in sorted(lookups, key=lambda rule: (rule.closed, -rule.exceptions, rule.evidence)):
         key, target = rule.members
-        steps = [(first, kept.get((via, target))) for (a, via), first in kept.items() if a == key]
-        for first, second in steps:
-            if second is None or not second.closed or second.evidence < rule.evidence:
+        for via in range(len(types)):
+            first, second = kept.get((key, via)), kept.get((via, target))
+            if not (first and second and second.closed and second.evidence >= rule.evidence):
                 continue
-            if first.exceptions + second.exceptions <= rule.exceptions:
+            covers = len(first.keys) >= counts[key] or not rule.closed
+            is_as_good = covers and types[via].is_categorical >= types[key].is_categorical
+            if is_as_good and first.exceptions + second.exceptions <= rule.exceptions:
                 del kept[rule.members]
                 break
     return sorted(kept.values(), key=lambda rule: (rule.exceptions, -rule.evidence))
 
 
 def find_lookups(
-    values: np.ndarray, types: Sequence[ColumnType], rng: np.random.Generator
+    values: np.ndarray, types: Sequence[ColumnType], group: int | None, rng: np.random.Generator
 ) -> list[Lookup]:
     """Return the lookups that the rows bear out, the surest first."""
     sample = values[rng.permutation(len(values))[: LOOKUPS.screened_rows]]
     varies = np.fmax.reduce(sample) > np.fmin.reduce(sample)
-    found = [
+    tried = [
         try_lookup(values, key, target, types[target].is_categorical)
         for key in np.flatnonzero(varies).tolist()
-        for target in suspects(sample, key).tolist()
+        for target in suspects(values if key == group else sample, key).tolist()
         if target != key and varies[target] and types[target].fillable
     ]
-    return _without_chains([rule for rule in found if rule])
+    found = [rule for rule in tried if rule]
+    counts = {key: pd.Series(values[:, key]).nunique() for key in {r.members[0] for r in found}}
+    kept = _without_chains(found, types, counts)
+    listed = {rule.members for rule in kept}
+    return kept + [r for r in found if r.members[0] == group and r.members not in listed]
