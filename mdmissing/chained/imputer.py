@@ -14,7 +14,7 @@ import numpy as np
 from .draws import Sampling, keep_training
 from .features import units
 from ..mixtures.method import MixtureMethod
-from ..structure.constraints import Constraints, reconcile
+from ..structure.constraints import Constraints, Guesses
 from ..structure.discovery import Structure
 from ..structure.imputer import StructuredImputer
 from ..tables.columns import Column
@@ -42,7 +42,7 @@ class ConstrainedModel:
         fills = self.model.complete(settled, guessed, n_jobs, label)
         rows = np.flatnonzero(guessed.any(axis=1))
         spread = guessed[rows] * units(self.schema.types)
-        fills[rows] = reconcile(self.constraints, fills[rows], spread, {})
+        fills[rows] = self.constraints.project(Guesses(fills[rows], spread))
         return fills
 
 # %% ../../nbs/library/chained/imputer.ipynb #f0d03ab3
