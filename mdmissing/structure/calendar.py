@@ -109,7 +109,7 @@ def find_date_parts(
         times = once[:, key].copy()
         for part in PARTS:
             once[:, key] = part_of(times, part, each.timezone)
-            for target in suspects(once, key).tolist():
+            for target in suspects(once, once[:, key]).tolist():
                 if target == key or (key, target) in found or not types[target].fillable:
                     continue
                 if lookup := try_lookup(once, key, target, types[target].is_categorical):

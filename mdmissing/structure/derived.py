@@ -54,6 +54,17 @@ class Derived(Constraint):
             misses[whole] = self.compute(values[whole]) - values[whole, self.members[0]]
         return misses
 
+    def linearised(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Take the slopes in plain numbers by finite differences, and hold the other members."""
+        misses, slopes = self.miss(values), np.zeros((len(values), len(self.members)))
+        for k, i in enumerate(self.members):
+            each = self.schema.types[i]
+            if isinstance(each, Continuous) and each.is_number and len(self.targets) > 1:
+                moved, step = values.copy(), 1e-7 * each.span.scale
+                moved[:, i] += step
+                slopes[:, k] = (self.miss(moved) - misses) / step
+        return misses, slopes
+
     def violated(self, values: np.ndarray) -> np.ndarray:
         own, allowed = self.schema.types[self.members[0]], 0.0
         if isinstance(own, Continuous):

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .core import MAX_EXCEPTIONS, Constraint, least_move
+from .core import MAX_EXCEPTIONS, Constraint
 
 # %% ../../nbs/library/structure/formulas.ipynb #7a5c49c6
 @dataclass(frozen=True)
@@ -102,6 +102,7 @@ class Formula(Constraint):
     terms: tuple[Term, ...]
     coefficients: np.ndarray
     constant: float
+    exact: bool = False  # Its members are whole numbers that have never needed their rounding.
     kind = "formula"
     is_smooth = True
 
@@ -124,7 +125,7 @@ class Formula(Constraint):
         return FORMULAS.slack * errors @ np.abs(self.coefficients)
 
     def violated(self, values: np.ndarray) -> np.ndarray:
-        return np.abs(self.miss(values)) > self.allowance(values) + 1e-9
+        return np.abs(self.miss(values)) > self.allowance(values, not self.exact) + 1e-9
 
     def unmet(self, values: np.ndarray) -> np.ndarray:
         return np.abs(self.miss(values)) > self.allowance(values, rounded=False) + 1e-9
@@ -140,9 +141,8 @@ class Formula(Constraint):
         unit = self.terms[k].unit
         return solved.round(round(-math.log10(unit))) + 0.0 if 0 < unit < 1 else solved
 
-    def nudge(self, values: np.ndarray, spread: np.ndarray) -> None:
-        slopes = term_slopes(self.terms, values) * self.coefficients
-        values[:, self.members] += least_move(slopes, spread[:, self.members], self.miss(values))
+    def linearised(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.miss(values), term_slopes(self.terms, values) * self.coefficients
 
     def describe(self, names: Sequence[Hashable]) -> str:
         first, *others = self.terms
@@ -209,7 +209,8 @@ def checked(formula: Formula, rows: np.ndarray) -> Formula | None:
     telling = good.sum() - np.unique(first[good], return_counts=True)[1].max(initial=0)
     if telling < FORMULAS.rows + len(formula.terms) or np.sum(~good) > MAX_EXCEPTIONS * telling:
         return None
-    return replace(formula, evidence=int(good.sum()), exceptions=int(np.sum(~good)))
+    exact = all(term.unit >= 1 for term in formula.terms) and not formula.unmet(rows[good]).any()
+    return replace(formula, evidence=int(good.sum()), exceptions=int(np.sum(~good)), exact=exact)
 
 
 def rough_fit(terms: Sequence[Term], rows: np.ndarray) -> tuple[Formula, float]:

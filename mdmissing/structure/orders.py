@@ -8,12 +8,14 @@ __all__ = ['ORDERS', 'Order', 'OrderSettings', 'try_order', 'find_orders']
 # %% ../../nbs/library/structure/orders.ipynb #f43c973d
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtr
 
-from .core import Constraint, least_move
+from .core import Constraint
 from ..tables.numbers import Continuous
+from ..tables.schema import Schema
 from ..tables.types import ColumnType
 
 # %% ../../nbs/library/structure/orders.ipynb #3ef770bd
@@ -23,7 +25,7 @@ class Order(Constraint):
 
     looseness: float = 1.0  # The deviation of their distance, over that of the first.
     kind = "order"
-    is_smooth = True
+    is_smooth = is_inequality = True
 
     def describe(self, names: Sequence[Hashable]) -> str:
         return f"{names[self.members[0]]} <= {names[self.members[1]]}"
@@ -31,14 +33,18 @@ class Order(Constraint):
     def violated(self, values: np.ndarray) -> np.ndarray:
         return values[:, self.members[0]] > values[:, self.members[1]]
 
-    def nudge(self, values: np.ndarray, spread: np.ndarray) -> None:
-        low, high = self.members
-        rows = np.flatnonzero(values[:, low] > values[:, high])
-        spreads, miss = spread[rows][:, self.members], values[rows, low] - values[rows, high]
-        met = values[rows, low] + least_move(np.array([1.0, -1]), spreads, miss)[:, 0]
-        met = np.where(spreads[:, 1] == 0, values[rows, high], met)
-        for k, column in enumerate(self.members):
-            values[rows, column] = np.where(spreads[:, k] > 0, met, values[rows, column])
+    def linearised(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        low, high = values.T[self.members,]
+        return low - high, np.tile([1.0, -1.0], (len(values), 1))
+
+    @classmethod
+    def agreeing(
+        cls, rules: list[Self], i: int, known: np.ndarray, guesses: np.ndarray, schema: Schema
+    ) -> np.ndarray:
+        cells = known[:, i]
+        for low, high in (rule.members for rule in rules if i in rule.members):
+            cells = np.fmin(cells, known[:, high]) if i == low else np.fmax(cells, known[:, low])
+        return cells
 
 # %% ../../nbs/library/structure/orders.ipynb #d4ec653f
 @dataclass(frozen=True)
