@@ -1,4 +1,4 @@
-"""The blend, its candidates and its report."""
+"""The stack, its candidates and its report."""
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,11 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import AutoImputer, BisectionImputer, ampute
 from mdmissing.datasets import make_clusters
-from mdmissing.stacking.blend import Contest, held_out_fills, simplex_weights
+from mdmissing.learners.base import Learner, Prediction
+from mdmissing.stacking.core import OutOfFold, simplex_weights
+from mdmissing.stacking.stacker import fit_stacker
 from mdmissing.stacking.validation import choose_cells
+from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan
@@ -29,7 +32,7 @@ def test_weights_agree_with_a_general_solver(seed):
 
     sums_to_one = {"type": "eq", "fun": lambda w: w.sum() - 1}
     best = minimize(objective, prior, bounds=[(0, 1)] * 5, constraints=sums_to_one, tol=1e-10)
-    assert_allclose(simplex_weights(E, prior, seed), best.x, atol=1e-4)
+    assert_allclose(simplex_weights(E.T @ E, 30, prior, seed), best.x, atol=1e-4)
 
 
 @pytest.mark.parametrize("n_rows", [3, 40, 600, 30_000])
@@ -44,12 +47,14 @@ def test_folds_hide_observed_cells_once_and_empty_no_column(n_rows):
 
 def test_a_cell_has_no_part_in_the_weights_that_score_it():
     rng = np.random.default_rng(0)
-    truth, fills = rng.normal(size=(20, 1)), rng.normal(size=(20, 1, 4))
-    contests = {0: Contest(truth, fills, np.arange(20), np.ones(20, bool), "numbers")}
-    before = held_out_fills(contests)[0]
-    truth[7] += 10
-    after = held_out_fills(contests)[0]
-    assert after[7] == before[7] and after[8] != before[8]
+    data, ones = read_data(rng.normal(size=(20, 1))), np.ones(20)
+    predictions = {name: Prediction(rng.normal(size=(20, 1)), ones) for name in "abcd"}
+    tested = OutOfFold(np.arange(20), data.values[:, 0], ones > 0, N * ones, -ones, predictions)
+    learners = dict.fromkeys("abcd", Learner())
+    before = fit_stacker({0: tested}, data, learners)[1][0]
+    tested.truth[7] += 10
+    after = fit_stacker({0: tested}, data, learners)[1][0]
+    assert after[7] == pytest.approx(before[7]) and after[8] != pytest.approx(before[8])
 
 
 def known_noise(n_rows):

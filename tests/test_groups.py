@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 from mdmissing import AutoImputer, ampute
 from mdmissing.structure.discovery import discover
-from mdmissing.structure.history import make_timeline, trace
+from mdmissing.structure.history import make_timeline, run_lengths, summarise
 from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -33,15 +33,17 @@ def error(filled, X, truth):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_trace_agrees_with_a_brute_force(seed):
+def test_a_summary_agrees_with_a_brute_force(seed):
     rng = np.random.default_rng(seed)
     group, time, y = rng.integers(6, size=60), rng.random(60), rng.normal(size=60)
     y[rng.random(60) < 0.3] = N
     rows = read_data(np.column_stack([group, time, y]), 0, 1)
     timeline = make_timeline(rows)
-    places, spots = timeline.spots(rows, np.arange(60)).within_their_groups()
+    places, positions = timeline.positions(rows, np.arange(60)).within_their_groups()
     known = timeline.order[places]
-    found = trace(np.array([-y, y])[:, known], time[known], spots, np.array([9.0, 2.0]), 1.0)[1]
+    found = summarise(
+        np.array([-y, y])[:, known], time[known], positions, np.array([9.0, 2.0]), 1.0
+    )[1]
     for i in range(60):
         others = np.flatnonzero((group == group[i]) & ~np.isnan(y) & (np.arange(60) != i))
         others = others[np.argsort(time[others])]
@@ -63,7 +65,8 @@ def test_a_panel_is_found_in_columns_or_in_the_index(index):
     )
     assert model.explain(X)["source"].mode()[0] == "group: subject, time: day"
     off = AutoImputer(group=None, time=None).fit(X)
-    assert (off.group_, off.time_) == (None, None) and error(off.transform(X), X, truth) > 1.3
+    assert (off.group_, off.time_) == (None, None)
+    assert error(off.transform(X), X, truth) > 1.2 * error(model.transform(X), X, truth)
 
 
 def test_a_date_index_orders_a_series_but_a_position_does_not():
@@ -191,3 +194,36 @@ def test_a_numbered_subject_is_filled_as_a_label_and_the_year_is_the_time(real_t
 def test_one_column_cannot_be_both_group_and_time():
     with pytest.raises(ValueError, match="both 'day'"):
         AutoImputer(group="day", time="day").fit(visits())
+
+
+def test_rows_with_no_time_are_no_run_of_gaps():
+    series = np.column_stack([np.arange(300.0), np.random.default_rng(0).normal(size=300)])
+    series[::5] = N
+    data = read_data(series, time=0)
+    assert run_lengths(data, make_timeline(data)) == {}
+
+
+@pytest.mark.parametrize("snap", [True, False])
+@pytest.mark.parametrize("declared", [False, True])
+def test_a_trait_that_a_whole_group_lacks_gets_one_value_also_in_nested_groups(snap, declared):
+    rng = np.random.default_rng(0)
+    form = np.repeat(np.arange(120), 8)
+    school, size = form // 4, rng.normal(25, 5, 120).round(1)[form]
+    budget = rng.normal(100, 20, 30).round(1)[school]
+    X = pd.DataFrame(
+        {
+            "school": [f"s{i}" for i in school],
+            "form": [f"f{i}" for i in form],
+            "budget": np.where(school < 4, N, budget),
+            "sector": np.where(school % 9 == 1, None, np.where(budget > 100, "private", "state")),
+            "size": np.where(form % 10 == 0, N, size),
+            "score": budget + size + rng.normal(0, 20, 960),
+        }
+    )
+    model = AutoImputer(snap=snap, group="form" if declared else "auto")
+    filled = model.fit(X[64:] if declared else X).transform(X)
+    assert filled.notna().all(axis=None)
+    assert (filled.groupby("school")[["budget", "sector"]].nunique() == 1).all(axis=None)
+    assert (filled.groupby("form")["size"].nunique() == 1).all()
+    if not declared:
+        assert_frame_equal(model.transform(X[:1]), filled[:1])

@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..foundations.copies import row_hashes
 from .frames import open_table
 from .schema import Declarations, Schema, infer_schema
 
@@ -26,15 +27,21 @@ class Data:
     group_column: int | None = None
     time_column: int | None = None
     logarithmic: frozenset[int] = frozenset()  # The columns that vary by ratios.
+    ids: np.ndarray | None = None  # A number by which each row is recognised in a later call.
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, chosen: Any) -> Self:
-        return self.with_values(self.values[chosen])
+        ids = None if self.ids is None else self.ids[chosen]
+        return replace(self, values=self.values[chosen], ids=ids)
 
     def with_values(self, values: np.ndarray) -> Self:
         return replace(self, values=values)
+
+    def identified(self) -> Self:
+        """Return the rows with ids, which stay when cells are later hidden or solved."""
+        return self if self.ids is not None else replace(self, ids=row_hashes(self.values))
 
     @property
     def keys(self) -> list[int]:
