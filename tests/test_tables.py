@@ -479,7 +479,7 @@ def test_a_clone_turns_polars_into_pandas_with_its_dtypes():
 
 @pytest.mark.parametrize("others", [{}, {"town": ["a", None], "large": [2**62 + 1, 0]}])
 def test_columns_taken_out_together_keep_their_places_and_dtypes(others):
-    X = pd.DataFrame(np.arange(40, dtype=np.float32).reshape(2, 20))
+    X = pd.DataFrame(np.arange(60, dtype=np.float32).reshape(2, 30))
     for position, (name, cells) in enumerate(others.items()):
         X.insert(7 * position, name, cells)
     for cells, (_, series) in zip(column_arrays(X), X.items(), strict=True):

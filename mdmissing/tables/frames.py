@@ -33,21 +33,24 @@ Fills = Mapping[int, tuple[np.ndarray, pd.Series]]  # By column position: rows, 
 
 # %% ../../nbs/library/tables/frames.ipynb #b555ba93
 COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
-MANY_COLUMNS = 8  # Taking columns out together costs about as much as this many series.
+MANY_COLUMNS = 24  # Selecting some of a frame's columns costs about as much as this many series.
 
 
 def column_arrays(frame: pd.DataFrame) -> list[Cells]:
     """Return the cells of each column of a pandas frame."""
     found: dict[int, Cells] = {}
-    if len(frame) <= SHORT_COLUMN and frame.shape[1] > MANY_COLUMNS:
+    if len(frame) <= SHORT_COLUMN:
         by_dtype = defaultdict(list)
         for position, dtype in enumerate(frame.dtypes.tolist()):
             if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
                 by_dtype[dtype].append(position)
         for positions in by_dtype.values():
+            if len(positions) == frame.shape[1]:
+                return list(frame.to_numpy().T)
             if len(positions) > MANY_COLUMNS:
-                block = frame if len(positions) == frame.shape[1] else frame.take(positions, axis=1)
-                found.update(zip(positions, block.to_numpy().T, strict=True))
+                found.update(
+                    zip(positions, frame.take(positions, axis=1).to_numpy().T, strict=True)
+                )
     if not found:
         return [cells_of(series) for _, series in frame.items()]
     return [found[i] if i in found else cells_of(frame.iloc[:, i]) for i in range(frame.shape[1])]
