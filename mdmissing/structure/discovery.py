@@ -7,7 +7,7 @@ __all__ = ['SKEWNESS', 'DiscoverySettings', 'Structure', 'find_logarithmic', 'di
 
 # %% ../../nbs/library/structure/discovery.ipynb #4adf2947
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,7 +70,8 @@ def discover(
 ) -> Structure:
     """Return the structure of a table whose rows are no mere copies of each other."""
     settings, rng = settings or DiscoverySettings(), rng or np.random.default_rng(0)
+    data = replace(data, logarithmic=find_logarithmic(data))
     data = find_keys(data, settings.group, settings.time, rng)
     constraints = find_constraints(data, settings.derived, settings.relations, rng)
     keys = data.group_column, data.time_column
-    return Structure(constraints, *keys, find_logarithmic(data), settings.names_keys)
+    return Structure(constraints, *keys, data.logarithmic, settings.names_keys)

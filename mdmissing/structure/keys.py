@@ -18,7 +18,7 @@ from .formula_search import correlations
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS
 from ..tables.numbers import Semicontinuous
-from ..tables.types import names_a_time
+from ..tables.types import names_a_time, names_an_identifier
 
 # %% ../../nbs/library/structure/keys.ipynb #edcbe69e
 AUTO: Final = "auto"
@@ -109,9 +109,13 @@ def _matched_rows(key: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def could_name_groups(data: Data, i: int) -> bool:
     each = data.schema.types[i]
-    is_count = isinstance(each, Semicontinuous) and each.point_mass == 0
-    is_whole = each.is_number and not np.any(data.values[:, i] % 1 > 0)
-    return each.is_categorical or (is_whole and not is_count)
+    if not each.is_number or np.any(data.values[:, i] % 1 > 0):
+        return each.is_categorical
+    distinct = np.unique(data.values[~np.isnan(data.values[:, i]), i])
+    if len(distinct) < 2 or (isinstance(each, Semicontinuous) and each.point_mass == 0):
+        return False
+    is_amount = distinct[-1] - distinct[0] > 2 * len(distinct) and i in data.logarithmic
+    return not is_amount or names_an_identifier(data.schema.names[i])
 
 
 def score_group(data: Data, group: int, unlike: Dissimilarity) -> float:
@@ -188,7 +192,7 @@ def score_options(
     data: Data, group: Key, time: Key, rng: np.random.Generator
 ) -> dict[tuple[int | None, int | None], float]:
     """Score each pair of a group and a time that the two wishes leave open."""
-    data = Data(data.values[rng.permutation(len(data))], data.schema)
+    data = replace(data[rng.permutation(len(data))], group_column=None, time_column=None)
     unlike, sizes = make_dissimilarity(data), [_count_levels(column) for column in data.values.T]
     given, gains = None if time == AUTO else time, {}
     times = [t for t in range(len(sizes)) if time in (AUTO, t) and _is_named_time(data, t)]
@@ -202,7 +206,7 @@ def score_options(
     for g, gain in [(None if group == AUTO else group, 0.0), *best]:
         if group != AUTO or g is None or sizes[g] > MAX_INDICATORS or given is not None:
             options[g, given] = gain
-        if time == AUTO:
+        if time == AUTO and not (g in times and group == AUTO):
             for t, more in score_times(replace(data, group_column=g), sizes, unlike).items():
                 if _is_named_time(data, t) or gains.get(t, 0) <= gain:
                     options[g, t] = gain + more
