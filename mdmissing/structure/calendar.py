@@ -128,6 +128,10 @@ def agreeing_times(rules: Sequence[DatePart], known: np.ndarray, guesses: np.nda
         if rule.part in LENGTHS and rule.offset is not None:
             short = np.nan_to_num(known[:, rule.members[1]] - rule.answer(guesses))
             guesses = guesses + LENGTHS[rule.part] * short
+        elif rule.part == "hour":  # As told in another time zone, or in words.
+            moved = guesses[:, None] + LENGTHS["hour"] * np.array(sorted(range(-12, 12), key=abs))
+            agrees = rule.answer(moved.ravel()).reshape(moved.shape) == known[:, rule.members[1:]]
+            guesses = moved[np.arange(len(moved)), agrees.argmax(axis=1)]
     result, rows = guesses.copy(), np.arange(len(guesses))
     rules = [rule for rule in rules if rule.part not in ("hour", "minute")]
     for days in sorted(range(-366, 367), key=abs):

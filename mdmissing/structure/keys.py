@@ -239,7 +239,9 @@ def find_weak_clusters(data: Data, time: int | None) -> int | None:
     """Return the column whose values most surely divide the rows into clusters, if any does."""
     types, counts = data.schema.types, {}
     for i, key in enumerate(data.values.T):
-        if i != time and could_name_groups(data, i):
+        if (time is None or not (i == time or _is_named_time(data, i))) and could_name_groups(
+            data, i
+        ):
             known = key[~np.isnan(key)]
             if MAX_INDICATORS < (count := len(np.unique(known))) <= len(known) / KEYS.size:
                 counts[i] = count

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..foundations.copies import row_hashes
-from .core import MAX_EXCEPTIONS, Constraint
+from .core import MAX_EXCEPTIONS, Constraint, surprises
 from ..tables.schema import Schema
 from ..tables.types import ColumnType
 
@@ -197,7 +197,7 @@ def try_lookup(values: np.ndarray, key: int, target: int, gives_labels: bool) ->
 
 
 def judged(found: Tally, members: tuple[int, ...], gives_labels: bool) -> Lookup | None:
-    surprise = (found.agreeing - 1) * (1 - found.chances)
+    surprise = surprises(found.agreeing, found.chances)
     rest = surprise.sum() - surprise.max(initial=0)
     exceptions = int(np.sum(found.sizes - found.agreeing))
     if surprise.sum() < LOOKUPS.surprise or rest < LOOKUPS.surprise_of_rest:
