@@ -152,7 +152,7 @@ def project_numbers(
     one_sided, (low, high) = np.array([rule.is_inequality for rule in rules]), limits[columns].T
     ceiling = np.full((len(values), len(rules)), np.inf)
     for step in range(STEPS if columns else 0):
-        cells = np.ix_(rows, columns)
+        cells = rows[:, None], np.array(columns)
         here, free = values[cells], spread[cells] > 0
         scale = np.where(free, spread[cells], np.nan)
         misses, slopes = linearise(rules, values[rows], spread[rows], columns)

@@ -78,7 +78,7 @@ def find_exclusions(
         excluded = np.zeros((MAX_INDICATORS + 1, MAX_INDICATORS + 1), bool)
         excluded[: sizes[i], : sizes[j]] = never[np.ix_(columns == i, columns == j)]
         excluded[numbers[i], numbers[j]] = False
-        evidence = int(np.sum(excluded.any(axis=1)[numbers[i]] & (numbers[j] >= 0)))
+        evidence = int(np.sum(excluded[numbers[i]].any(axis=1) & (numbers[j] >= 0)))
         if excluded.any():
             found.append(Exclusion((i, j), evidence, 0, (types[i], types[j]), excluded))
     return found

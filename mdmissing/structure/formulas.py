@@ -218,7 +218,9 @@ def rough_fit(terms: Sequence[Term], rows: np.ndarray) -> tuple[Formula, float]:
     F, members = term_values(terms, rows), tuple(term.column for term in terms)
     formula = Formula(members, 0, 0, tuple(terms), *_least_squares(F))
     misses, deviation = np.abs(formula.miss(rows)), F[:, 0].std() + 1e-300
-    if np.median(misses) < FORMULAS.hopeless * deviation and not obeying(formula, rows).all():
+    surely_off = misses.max() > FORMULAS.coarsest * deviation  # Spares the exact test.
+    is_near = np.median(misses) < FORMULAS.hopeless * deviation
+    if is_near and (surely_off or not obeying(formula, rows).all()):
         for _ in range(2):
             kept = np.argsort(misses)[: math.ceil((1 - FORMULAS.trimmed) * len(F))]
             coefficients, constant = _least_squares(F[kept])
