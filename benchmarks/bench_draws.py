@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
 from mdmissing import ChainedImputer
-from mdmissing.chained.plan import binding_rules, count_breaches
+from mdmissing.chained.plan import binding_rules
 from mdmissing.chained.pooling import intervals
-from mdmissing.structure.constraints import Constraints
+from mdmissing.structure.constraints import Constraints, count_broken
 from mdmissing.tables.frames import open_table
 
 from . import everyday
@@ -123,7 +123,7 @@ def broken_relations(relations: Constraints, damaged: pd.DataFrame, table: pd.Da
     schema = relations.schema
     before, after = (schema.values(schema.read(open_table(X))) for X in (damaged, table))
     is_open = np.isnan(relations.solve(before)[0])
-    return int(np.count_nonzero(count_breaches(after, is_open, binding_rules(relations))))
+    return int(np.count_nonzero(count_broken(binding_rules(relations), after, is_open)))
 
 
 def check_table(name: str, n_tables: int = 5) -> dict:

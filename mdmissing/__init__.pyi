@@ -5,7 +5,7 @@ from . import plot as plot
 from .chained.imputations import Imputations as Imputations
 from .chained.imputer import ChainedImputer as ChainedImputer
 from .chained.pooling import pool as pool
-from .chained.wald import pool_test as pool_test
+from .chained.pooling import pool_test as pool_test
 from .delaunay.classifier import DelaunayClassifier as DelaunayClassifier
 from .ecoc.classifier import ECOCClassifier as ECOCClassifier
 from .evaluation.amputation import ampute as ampute

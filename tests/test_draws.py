@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.special import expit, logit
 
-from mdmissing import AutoImputer, Imputations, MixtureImputer, ampute, plot
+from mdmissing import AutoImputer, ChainedImputer, Imputations, MixtureImputer, ampute, plot
 from mdmissing.chained import draws
 from mdmissing.datasets import load
 
@@ -18,16 +18,14 @@ N = np.nan
 
 
 def sample(X, n_imputations=5, imputer=None, **options):
-    return (
-        (imputer or MixtureImputer(1, family="gaussian")).fit(X).sample(X, n_imputations, **options)
-    )
+    return (imputer or ChainedImputer()).fit(X).sample(X, n_imputations, **options)
 
 
 def drawn(tables, X, column):
     return pd.concat([table[column][X[column].isna()] for table in tables])
 
 
-@pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
+@pytest.mark.parametrize("make", [ChainedImputer, MixtureImputer, AutoImputer])
 def test_draws_keep_the_table_differ_from_each_other_and_repeat(make):
     X = ampute(load("penguins")[0][::3], 0.2).astype({"island": "category"})
     X.iloc[0] = None
@@ -73,7 +71,7 @@ def test_drawn_labels_keep_their_effect():
     effects = []
     for seed in range(3):
         damaged = ampute(X, 0.4, columns=["sex"], random_state=seed)
-        effects += map(effect, MixtureImputer(1).fit(damaged).sample(damaged, 4, seed))
+        effects += map(effect, ChainedImputer().fit(damaged).sample(damaged, 4, seed))
     assert np.mean(effects) == pytest.approx(effect(X), rel=0.08)
 
 
@@ -116,9 +114,10 @@ def test_a_product_survives_the_draws():
 def test_noise_keeps_its_size_when_predictors_are_many():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100, 31))
+    X[:, 30] += X[:, :30].sum(axis=1) / 3
     queries = np.append(np.zeros(30), N) * np.ones((500, 1))
     residuals = np.linalg.lstsq(np.column_stack([np.ones(100), X[:, :30]]), X[:, 30])[1][0]
-    values = np.array(MixtureImputer(1).fit(X).sample(queries, 40))[:, :, 30]
+    values = np.array(ChainedImputer().fit(X).sample(queries, 40))[:, :, 30]
     assert values.var(axis=1).mean() == pytest.approx(residuals / 69, rel=0.2)
 
 
@@ -133,14 +132,14 @@ def test_codes_without_an_order_are_not_drawn_as_ranks():
 
 def test_every_draw_is_a_value_that_its_column_could_hold(real_table):
     X = real_table("survival/pbc").drop(columns="id")
-    tables = sample(X, imputer=MixtureImputer(1, bounds={"chol": (110, 1800)}, keep=["trig"]))
+    tables = sample(X, imputer=ChainedImputer(bounds={"chol": (110, 1800)}, keep=["trig"]))
     assert drawn(tables, X, "chol").between(110, 1800).all()
     assert (drawn(tables, X, "copper") % 1 == 0).all() and drawn(tables, X, "copper").min() >= 0
     assert set(drawn(tables, X, "ascites")) == {0, 1} and drawn(tables, X, "trig").isna().all()
     assert "trig" not in tables.summary().index and tables.summary()["mixed"].all()
 
 
-def test_a_heap_keeps_its_share_and_many_levels_follow_their_rows():
+def test_a_point_mass_keeps_its_share_and_many_levels_follow_their_rows():
     rng = np.random.default_rng(0)
     town = rng.integers(40, size=800)
     full = pd.DataFrame({"town": [f"t{i}" for i in town], "north": town + rng.normal(0, 0.1, 800)})
@@ -152,7 +151,7 @@ def test_a_heap_keeps_its_share_and_many_levels_follow_their_rows():
     assert np.mean(towns == full["town"][towns.index].to_numpy()) > 0.9
 
 
-@pytest.mark.parametrize("make", [MixtureImputer, AutoImputer])
+@pytest.mark.parametrize("make", [ChainedImputer, MixtureImputer, AutoImputer])
 def test_nobody_leaves_before_arriving(make):
     rng = np.random.default_rng(0)
     admitted = pd.Series(
@@ -182,7 +181,7 @@ def test_dates_that_are_all_missing_move_together(seed):
     assert tables.n_sweeps <= 14 and drawn.eval("paid <= sent <= arrived").all()
     assert drawn.eval("arrived - paid").mean() == pytest.approx(8, abs=1)
     assert drawn["paid"].corr(drawn["price"]) == pytest.approx(0.72, abs=0.12)
-    new = MixtureImputer(1).fit(X).sample(X[:1], 2)[0]
+    new = ChainedImputer().fit(X).sample(X[:1], 2)[0]
     assert new.eval("paid <= sent <= arrived").all()
 
 
@@ -223,7 +222,7 @@ def likeness(table, column):
     return np.corrcoef(values.T)[np.triu_indices(6, 1)].mean()
 
 
-@pytest.mark.parametrize("imputer", [MixtureImputer(1), AutoImputer(group="subject")])
+@pytest.mark.parametrize("imputer", [ChainedImputer(), AutoImputer(group="subject")])
 def test_groups_keep_their_likeness(imputer):
     full = visits()[0].sample(frac=1, random_state=0)
     X = ampute(full, 0.3, columns=["y", "well", "sex"])
@@ -259,9 +258,7 @@ def test_a_series_is_bridged_between_its_neighbours():
 
 def test_calls_on_other_rows_share_parameters_but_not_noise():
     rng = np.random.default_rng(0)
-    imputer = MixtureImputer(1).fit(
-        ampute(rng.multivariate_normal([0] * 3, 1 + np.eye(3), 30), 0.1)
-    )
+    imputer = ChainedImputer().fit(ampute(rng.multivariate_normal([0] * 3, 1 + np.eye(3), 30), 0.1))
     batches = np.dstack([rng.normal(1, 0.01, (2, 400)), np.full((2, 400, 2), N)])
     first, second = (np.array(imputer.sample(batch, 15))[:, :, 1] for batch in batches)
     assert abs(np.corrcoef(first[0], second[0])[0, 1]) < 0.2
@@ -272,7 +269,7 @@ def test_rows_beyond_those_kept_are_drawn_too_and_threads_change_nothing(monkeyp
     for name, value in {"KEPT_CELLS": 0, "KEPT_ROWS": 700, "THREADED_CELLS": 0}.items():
         monkeypatch.setattr(draws, name, value)
     X = ampute(np.random.default_rng(0).multivariate_normal([0] * 3, 4 + np.eye(3), 3000), 0.3)
-    imputer = MixtureImputer(1, n_jobs=2).fit(X)
+    imputer = ChainedImputer(n_jobs=2).fit(X)
     tables = imputer.sample(X, 2)
     assert np.corrcoef(tables[0].T)[0, 1] == pytest.approx(0.8, abs=0.04)
     assert_array_equal(tables, imputer.set_params(n_jobs=1).sample(X, 2))
@@ -310,9 +307,7 @@ def test_shifts_move_each_kind_of_column_by_their_amount():
             .mask(rng.random((3000, 1)) < 0.5)
             .assign(x=rng.normal(size=3000))
         )
-        imputer = MixtureImputer(1, missing_values={"score": []} if name == "score" else None).fit(
-            X
-        )
+        imputer = ChainedImputer(missing_values={"score": []} if name == "score" else None).fit(X)
         plain, moved = (
             drawn(imputer.sample(X, 5, shift=s), X, name) for s in (None, {name: shift})
         )
@@ -332,7 +327,7 @@ def test_shifts_move_each_kind_of_column_by_their_amount():
 )
 def test_invalid_options_are_refused_by_name(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        sample(load("penguins")[0], imputer=MixtureImputer(1, keep=["bill_depth_mm"]), **options)
+        sample(load("penguins")[0], imputer=ChainedImputer(keep=["bill_depth_mm"]), **options)
 
 
 def test_slow_chains_run_longer_and_short_ones_are_flagged():
@@ -353,7 +348,7 @@ def test_imputations_stack_summarise_plot_and_pickle():
         index=rng.permutation(50),
     )
     X.iloc[:5, 0], X.iloc[3:10, 1] = -999, None
-    tables = pickle.loads(pickle.dumps(sample(X, 3, MixtureImputer(1, missing_values=-999))))
+    tables = pickle.loads(pickle.dumps(sample(X, 3, ChainedImputer(missing_values=-999))))
     assert isinstance(tables, list) and isinstance(tables, Imputations) and len(tables) == 3
 
     long = tables.long()
@@ -395,7 +390,7 @@ def test_each_level_lends_its_own_spread():
 
 def test_a_choice_carries_the_doubt_about_its_share():
     X = np.repeat([[0.0], [1.0]], 20, axis=0)
-    shares = np.mean(MixtureImputer(1).fit(X).sample(np.full((3000, 1), N), 60), axis=(1, 2))
+    shares = np.mean(ChainedImputer().fit(X).sample(np.full((3000, 1), N), 60), axis=(1, 2))
     assert shares.std() == pytest.approx(np.sqrt(0.25 / 40), rel=0.25)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .draws import Sampling, keep_training
-from .features import units
+from .features import standard_deviations
 from ..mixtures.method import MixtureMethod
 from ..structure.constraints import Constraints, Guesses
 from ..structure.discovery import Structure
@@ -41,7 +41,7 @@ class ConstrainedModel:
         guessed = gaps & np.isnan(settled)
         fills = self.model.complete(settled, guessed, n_jobs, label)
         rows = np.flatnonzero(guessed.any(axis=1))
-        spread = guessed[rows] * units(self.schema.types)
+        spread = guessed[rows] * standard_deviations(self.schema.types)
         fills[rows] = self.constraints.project(Guesses(fills[rows], spread))
         return fills
 

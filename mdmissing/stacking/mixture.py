@@ -6,13 +6,14 @@
 __all__ = ['MixtureImputer']
 
 # %% ../../nbs/library/stacking/mixture.ipynb #338451c4
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ..chained.draws import Sampling, keep_training
 from ..foundations.checks import check_choice, check_integer, check_real
 from ..foundations.copies import originals
+from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from ..mixtures.method import MixtureMethod
 from ..structure.constraints import Constraints
 from ..structure.discovery import Structure, discover
@@ -62,19 +63,19 @@ class MixtureImputer(Sampling):
         self,
         n_components: int | list[int] | None = None,
         *,
-        family: str = "both",
+        family: Literal["both", "gaussian", "student"] = "both",
         max_iter: int = 4,
         pooling: float = 4.0,
         ridge: float = 0.75,
-        categorical: Any = None,
-        missing_values: Any = None,
-        keep: Any = None,
-        ignore: Any = None,
-        bounds: Any = None,
+        categorical: Columns | None = None,
+        missing_values: MissingValues | None = None,
+        keep: Columns | None = None,
+        ignore: Columns | None = None,
+        bounds: ColumnBounds | None = None,
         snap: bool = True,
-        fill_empty: Any = None,
+        fill_empty: Scalar | None = None,
         add_indicator: bool = False,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
@@ -97,7 +98,7 @@ class MixtureImputer(Sampling):
         self.pooling = pooling
         self.ridge = ridge
 
-    def _sizes(self) -> list[Any]:
+    def _sizes(self) -> list[int]:
         return [] if self.n_components is None else np.ravel(self.n_components).tolist()
 
     def _check_params(self) -> None:
