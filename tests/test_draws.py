@@ -406,3 +406,75 @@ def test_a_shift_of_a_complete_column_is_pointed_out():
     X.loc[:9, "sbp"] = np.nan
     with pytest.warns(UserWarning, match="no effect on 'age'"):
         MixtureImputer().fit(X).sample(X, 2, shift={"age": 10})
+
+
+def test_the_chains_follow_the_share_of_variance_between_groups():
+    X = ampute(visits()[0][["subject", "y"]], 0.5, columns=["y"])
+    tables = sample(X)
+    last = tables.traces().query("sweep == sweep.max()")["group_share"]
+    shares = [t.groupby("subject")["y"].transform("mean").var() / t["y"].var() for t in tables]
+    assert last.tolist() == pytest.approx(shares)
+
+
+def test_a_wage_goes_with_a_job_and_both_can_change():
+    rng = np.random.default_rng(0)
+    job = rng.choice(["none", "clerk", "smith"], 600, p=[0.3, 0.4, 0.3])
+    full = pd.DataFrame({"job": job, "wage": rng.lognormal(3, 0.3, 600) * (job != "none")})
+    full["hours"] = rng.normal(20 * (job != "none"), 3)
+    X = ampute(full, 0.2, columns=["job", "wage"])
+    X.loc[:59, ["job", "wage"]], X.loc[300:, "hours"] = N, N  # So the hours are drawn last.
+    tables = sample(X, 10)
+    assert all(table["job"].eq("none").equals(table["wage"] == 0) for table in tables)
+    agree = [np.mean(table["job"][:60].eq("none") == (job[:60] == "none")) for table in tables]
+    assert np.mean(agree) > 0.9
+
+
+def test_a_name_and_a_size_give_the_price_in_draws(real_table):
+    full = real_table("gt/pizzaplace").sample(2000, random_state=0)[["name", "size", "price"]]
+    X = ampute(full, 0.1)
+    menu = X.dropna().drop_duplicates()
+    settled = X["price"].isna() & X.merge(menu, "left", ["name", "size"])["price_y"].notna().values
+    assert settled.sum() > 100
+    for table in sample(X, 2):
+        assert table["price"][settled].equals(full["price"][settled])
+        listed = table.merge(menu, on=["name", "size"])
+        assert len(listed) > 1950 and listed["price_x"].eq(listed["price_y"]).all()
+
+
+@pytest.mark.parametrize("hidden", [["a", "b", "c"], ["a", "b"], ["a", "b", "total"]])
+def test_formulas_that_share_cells_all_hold(hidden):
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (300, 3)), columns=["a", "b", "c"])
+    X = X.assign(total=X.sum(axis=1), product=X["a"] * X["b"])
+    X.loc[:29, hidden] = N
+    for table in sample(X, 3):
+        assert np.allclose(table.eval("a + b + c"), table["total"]) and table.min().min() >= 0
+        assert np.allclose(table.eval("a * b"), table["product"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_trait_has_one_value_in_each_of_nested_groups(seed):
+    rng = np.random.default_rng(seed)
+    room = np.arange(960) // 8
+    school = room // 4
+    X = pd.DataFrame({"room": [f"r{i}" for i in room], "school": [f"s{i}" for i in school]})
+    X["sector"] = rng.choice(["state", "church", "private"], 30)[school]
+    X["area"] = rng.normal(50, 5, 120)[room]
+    X["mark"] = rng.normal(rng.normal(size=120)[room])
+    X = ampute(X, 0.1, random_state=seed)
+    X.loc[school < 4, "sector"] = X.loc[room % 10 == 0, "area"] = N
+    X.loc[room % 20 == 19, "school"] = X.loc[room == 119, "sector"] = N
+    tables = sample(X, 4)
+    for table in tables:
+        assert table.groupby("school")["sector"].nunique().max() == 1
+        assert table.groupby("room")[["school", "sector", "area"]].nunique().max().max() == 1
+    assert len({table["area"][X["room"] == "r0"].iloc[0] for table in tables}) > 1
+
+
+def test_the_chained_imputer_says_what_its_draws_follow_and_fills_obey_it():
+    X = visits()[0].assign(x=np.random.default_rng(1).normal(size=600))
+    X = ampute(X.assign(total=X["x"] + X["y"]), 0.2, columns=["x", "y", "total"])
+    imputer = ChainedImputer().fit(X)
+    assert imputer.group_ == imputer.sample(X, 1, n_sweeps=1).group == "subject"
+    assert imputer.relations_["relation"].str.contains("total").any()
+    filled = imputer.transform(X)
+    assert np.allclose(filled["x"] + filled["y"], filled["total"])

@@ -147,7 +147,8 @@ class Imputations(list):
             A row for each ``column`` with draws, ``chain`` and ``sweep``. It holds the ``mean``
             and the standard ``deviation`` of the draws (of level numbers for a category, in
             seconds for a time), and the column's ``association``: the root of the sum of its
-            squared correlations with the others.
+            squared correlations with the others. ``group_share`` is the share of its variance that
+            lies between the groups, or 0 if there are none.
         """
         traces, names = self._diagnostics.mixing.traces, self._diagnostics.schema.names
         drawn = np.flatnonzero(traces.any(axis=(0, 1, 3)))

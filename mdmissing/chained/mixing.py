@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from .chain import Models, State, sweep
-from .features import standard_deviations
+from .features import group_means, standard_deviations
 from ..foundations.threads import map_threads
 
 # %% ../../nbs/library/chained/mixing.ipynb #5c388f75
-STATISTICS = ("mean", "deviation", "association")
+STATISTICS = ("mean", "deviation", "association", "group_share")
 
 
 def trace(models: Models, state: State) -> np.ndarray:
@@ -27,12 +27,14 @@ def trace(models: Models, state: State) -> np.ndarray:
     counts = np.maximum(gaps.sum(axis=0), 1)
     means = np.where(gaps, values, 0).sum(axis=0) / counts
     deviations = np.sqrt((np.where(gaps, values - means, 0) ** 2).sum(axis=0) / counts)
-    columns, associations = list(own), np.zeros(len(means))
+    columns, (associations, shares) = list(own), np.zeros((2, len(means)))
     scores = state.matrix[[min(own[i]) for i in columns]]
     scores -= scores.mean(axis=1, keepdims=True)
     scores /= np.linalg.norm(scores, axis=1, keepdims=True) + 1e-12
     associations[columns] = np.sqrt(np.maximum(np.sum((scores @ scores.T) ** 2, axis=1) - 1, 0))
-    return np.column_stack([means, deviations, associations * gaps.any(axis=0)])
+    if state.table.panel.grouped:
+        shares[columns] = [np.sum(group_means(x, state.table.panel.group) ** 2) for x in scores]
+    return np.column_stack([means, deviations, associations, shares]) * gaps.any(axis=0)[:, None]
 
 
 def sampling_variances(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:

@@ -95,10 +95,10 @@ class Covariance:
             effects,
         )
 
-    def log_density(self, residuals: np.ndarray) -> float:
-        """Return the log-likelihood, with the scale integrated out."""
+    def log_density(self, residuals: np.ndarray, penalty: float, count: float) -> float:
+        """Return the log-posterior given the slopes, with the noise's variance integrated out."""
         (whitened,), log_det, _ = self.whiten(residuals[None])
-        return -(log_det + len(residuals) * math.log(whitened @ whitened + 1e-12)) / 2
+        return -(log_det + count * math.log(whitened @ whitened + penalty)) / 2
 
 # %% ../../nbs/library/chained/multilevel.ipynb #72ff3ac2
 def slice_step(
@@ -114,19 +114,17 @@ def slice_step(
     return now
 
 
-def redraw(old: Covariance, residuals: np.ndarray, rng: np.random.Generator) -> Covariance:
-    """Return the covariance with its icc and its autocorrelation drawn anew."""
+def redraw(
+    old: Covariance, log_density: Callable[[Covariance], float], rng: np.random.Generator
+) -> Covariance:
+    """Return the covariance with its ICC and its autocorrelation drawn anew."""
     new = old
     if old.panel.grouped:
-        icc = slice_step(lambda x: replace(old, icc=x).log_density(residuals), old.icc, rng)
-        new = replace(old, icc=icc)
+        new = replace(old, icc=slice_step(lambda x: log_density(replace(old, icc=x)), old.icc, rng))
     if not old.panel.timed:
         return new
-    return new.with_autocorrelation(
-        slice_step(
-            lambda x: new.with_autocorrelation(x).log_density(residuals), new.autocorrelation, rng
-        )
-    )
+    drawn = slice_step(lambda x: log_density(new.with_autocorrelation(x)), new.autocorrelation, rng)
+    return new.with_autocorrelation(drawn)
 
 # %% ../../nbs/library/chained/multilevel.ipynb #3be53345
 def between(before: Any, after: Any, left: Any, right: Any) -> tuple[Any, Any]:
@@ -195,18 +193,23 @@ class MixedModel:
 
 
 def mixed_step(
-    X: np.ndarray, y: np.ndarray, covariance: Covariance, ridge: float, rng: np.random.Generator
+    X: np.ndarray,
+    y: np.ndarray,
+    covariance: Covariance,
+    ridge: float,
+    df: int,
+    rng: np.random.Generator,
 ) -> MixedModel:
     """Draw the slopes given `covariance`, then a new covariance, the noise and the effects."""
     whitened = covariance.whiten(np.concatenate([X, y[None]]))[0]
     root = ridge_root(whitened[:-1], ridge)
     scores = root @ (whitened[:-1] @ whitened[-1])
     left = max(whitened[-1] @ whitened[-1] - scores @ scores, 1e-12)
-    deviation = math.sqrt(left / rng.chisquare(max(len(y) - len(X), 1)))
+    deviation = math.sqrt(left / rng.chisquare(max(df, 1)))
     slopes = (scores + deviation * rng.standard_normal(len(X))) @ root
-    residuals = y - slopes @ X
-    covariance = redraw(covariance, residuals, rng)
+    residuals, penalty, count = y - slopes @ X, ridge * slopes @ slopes + 1e-12, df + len(X)
+    covariance = redraw(covariance, lambda V: V.log_density(residuals, penalty, count), rng)
     (white,), _, (means, variances) = covariance.whiten(residuals[None])
-    deviation = math.sqrt((white @ white + 1e-12) / rng.chisquare(len(y)))
+    deviation = math.sqrt((white @ white + penalty) / rng.chisquare(count))
     effects = means + deviation * np.sqrt(variances) * rng.standard_normal(len(means))
     return MixedModel(covariance, slopes, deviation, effects, residuals - effects[covariance.group])

@@ -147,14 +147,14 @@ def mixed_regression(
     n_steps = 1 if key in problem.cache else NUMBER_DRAWS.mixed_steps
     covariance = problem.cache.get(key) or Covariance.start(problem.panel, problem.observed.rows)
     for _ in range(n_steps):
-        covariance = mixed_step(X, y, covariance, ridge, rng).covariance
+        covariance = mixed_step(X, y, covariance, ridge, len(y) - len(X), rng).covariance
     white = covariance.whiten(np.concatenate([y[None], X, offered]))[0]
     white_y, white_X, white = white[0], white[1 : 1 + len(X)], white[1 + len(X) :]
     basis = ridge_root(white_X, ridge) @ white_X
     chosen = choose_terms(basis, white_y - basis @ white_y @ basis, white, offers, ridge, rng)
     terms, X = np.concatenate([terms, offers[chosen]]), np.concatenate([X, offered[chosen]])
     for _ in range(n_steps):
-        model = mixed_step(X, y, covariance, ridge, rng)
+        model = mixed_step(X, y, covariance, ridge, len(y) - len(X), rng)
         covariance = problem.cache[key] = model.covariance
     fixed = model.slopes @ problem.missing(terms)
     return DrawnRegression(

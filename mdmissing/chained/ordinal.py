@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ORDINAL', 'LOGISTIC_DEVIATION', 'OrdinalSettings', 'OrdinalPosterior', 'Mode', 'find_mode', 'draw_parameters',
-           'room_for', 'fit_ordinal', 'shows_dependence', 'Latent', 'latent_sampler', 'rank_sampler']
+           'room_for', 'fit_ordinal', 'shows_dependence', 'draw_cuts', 'Latent', 'latent_sampler', 'rank_sampler']
 
 # %% ../../nbs/library/chained/ordinal.ipynb #20288631
 import math
@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
 
-from .multilevel import Covariance, MixedModel, between, mixed_step
+from .multilevel import Covariance, MixedModel, between, mixed_step, slice_step
 from mdmissing.chained.terms import (
     Design,
     RegressionProblem,
@@ -204,6 +204,34 @@ def shows_dependence(covariance: Covariance, scores: np.ndarray) -> bool:
     return any(x.sum() > ORDINAL.dependence * math.sqrt(x @ x) for x in (pairs, neighbours))
 
 # %% ../../nbs/library/chained/ordinal.ipynb #a04edb07
+def draw_cuts(
+    cuts: np.ndarray,
+    numbers: np.ndarray,
+    ranks: np.ndarray,
+    fixed: np.ndarray,
+    model: MixedModel,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cuts with each width drawn anew, and the numbers, which move with them."""
+    cuts, counts, sigma = cuts.copy(), np.bincount(ranks), model.deviation
+    for k in range(1, len(cuts)):
+        width = cuts[k] - cuts[k - 1]
+        moving = np.clip((numbers - cuts[k - 1]) / width, 0, 1)
+        rest = (numbers - width * moving - fixed) / sigma
+        (a, r), _, _ = model.covariance.whiten(np.array([moving, rest]))
+
+        def log_density(
+            u: float, n: int = counts[k], aa: float = a @ a, ar: float = a @ r
+        ) -> float:
+            w = u / (1 - u)
+            return n * math.log(w) - aa * w**2 / 2 - ar * w - 2 * math.log(1 - u)
+
+        u = slice_step(log_density, width / (sigma + width), rng)
+        change = sigma * u / (1 - u) - width
+        numbers, cuts[k:] = numbers + change * moving, cuts[k:] + change
+    return cuts, numbers
+
+# %% ../../nbs/library/chained/ordinal.ipynb #b232b6a5
 @dataclass(frozen=True)
 class Latent:
     """A number behind each rank, split into what the mixed model explains and its residual."""
@@ -212,22 +240,31 @@ class Latent:
     centres: np.ndarray
     model: MixedModel
 
+    @classmethod
+    def start(cls, cuts: np.ndarray, centres: np.ndarray, covariance: Covariance) -> Self:
+        """Start from the cuts and the linear predictor of a logistic model."""
+        effects, residuals = np.zeros(covariance.group[-1] + 1), np.zeros(len(centres))
+        model = MixedModel(covariance, np.empty(0), LOGISTIC_DEVIATION, effects, residuals)
+        return cls(cuts - cuts[0], centres - cuts[0], model)
+
     def step(self, X: np.ndarray, ranks: np.ndarray, rng: np.random.Generator) -> Self:
-        """Draw the numbers between their cuts, and then the mixed model given the numbers."""
+        """Draw the numbers between their cuts, then the cuts, and then the mixed model."""
         covariance, edges = self.model.covariance, np.concatenate([[-np.inf], self.cuts, [np.inf]])
         ends, padded = edges[[ranks, ranks + 1],] - self.centres, np.pad(self.model.residuals, 1)
         before, after = covariance.lagged, np.append(covariance.lagged[1:], 0)
-        for turn in (
-            [slice(0, None, 2), slice(1, None, 2)] if covariance.panel.timed else [slice(None)]
-        ):
+        n_turns = 2 if covariance.panel.timed else 1
+        for turn in (slice(first, None, n_turns) for first in range(n_turns)):
             mean, spread = between(before[turn], after[turn], padded[:-2][turn], padded[2:][turn])
             limits = (ends[:, turn] - mean) / (self.model.deviation * spread)
             least, most = ndtr(limits)
             z = ndtri((least + (most - least) * rng.random(len(mean))).clip(1e-12, 1 - 1e-12))
             padded[1:-1][turn] = mean + self.model.deviation * spread * z.clip(*limits)
+        fixed = self.centres - self.model.effects[covariance.group]
         numbers = self.centres + padded[1:-1]
-        model = mixed_step(X, numbers, covariance, ORDINAL.precision, rng)
-        return replace(self, centres=numbers - model.residuals, model=model)
+        cuts, numbers = draw_cuts(self.cuts, numbers, ranks, fixed, self.model, rng)
+        df = len(ranks) + len(cuts) - 1
+        model = mixed_step(X, numbers, covariance, ORDINAL.precision, df, rng)
+        return replace(self, cuts=cuts, centres=numbers - model.residuals, model=model)
 
 
 def latent_sampler(
@@ -243,9 +280,8 @@ def latent_sampler(
     key = hash((rows.tobytes(), ranks.tobytes()))
     latent, n_steps = problem.cache.get(key), ORDINAL.later_steps
     if latent is None:
-        covariance, zeros = Covariance.start(problem.panel, rows), np.zeros(len(rows))
-        start = MixedModel(covariance, zeros[:0], LOGISTIC_DEVIATION, zeros[:0], zeros)
-        latent, n_steps = Latent(theta[:n_cuts], theta[n_cuts:] @ X[1:], start), ORDINAL.first_steps
+        covariance, n_steps = Covariance.start(problem.panel, rows), ORDINAL.first_steps
+        latent = Latent.start(theta[:n_cuts], theta[n_cuts:] @ X[1:], covariance)
     for _ in range(n_steps):
         latent = problem.cache[key] = latent.step(X, ranks, problem.parameters)
     model, deviation = latent.model, latent.model.deviation
