@@ -9,12 +9,12 @@ import pandas as pd
 from mdmissing import AutoImputer, ampute
 from mdmissing.datasets import make_clusters
 
-from .everyday import EVERYDAY, errors, fill, held_out, hide, mean_ratio, read
+from .everyday import EVERYDAY, errors, fill, held_out, hide, mean_ratio, read, second_draw
 from .measure import timed
 from .missforest import missforest
 from .suite import SUITE, suite_table
 
-DRAWS = {"first": lambda: EVERYDAY, "second": held_out}
+DRAWS = {"first": lambda: EVERYDAY, "second": second_draw, "third": held_out}
 PLAIN = {"relations": False, "group": None, "time": None}
 
 

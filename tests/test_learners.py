@@ -1,6 +1,9 @@
 """Each built-in learner has a table that it should win, so a broken one is noticed."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from mdmissing import AutoImputer, ChainedImputer, ampute
@@ -115,3 +118,31 @@ def test_an_imputer_that_reads_structure_can_be_a_candidate(inner):
     model = AutoImputer({"inner": inner}).fit(X)
     assert model.transform(X).notna().all(axis=None)
     assert model.report_["weight_inner"].max() > 0
+
+
+def test_the_guides_example_learner_earns_weight_and_abstains_on_a_new_group():
+    guide = (Path(__file__).parents[1] / "docs" / "contributing.md").read_text(encoding="utf-8")
+    names = {"__name__": __name__}
+    exec(guide.split("## Add a learner")[1].split("```python")[1].split("```")[0], names)
+    rng = np.random.default_rng(0)
+    shop = np.repeat(np.arange(60), 15)
+    sales = rng.normal(0, 5, 60)[shop] + rng.standard_t(1.5, 900).clip(-30, 30)
+    X = pd.DataFrame({"shop": [f"s{i}" for i in shop], "sales": sales})
+    model = AutoImputer([names["GroupMedian"]()]).fit(X)
+    assert model.report_.loc["sales", "weight_GroupMedian"] > 0.1
+    new = model.transform(pd.DataFrame({"shop": ["new"], "sales": [np.nan]}))
+    assert abs(new["sales"].item() - sales.mean()) < 2
+
+
+@pytest.mark.parametrize("heading, predicts", [("record_id", True), ("Unnamed: 0", False)])
+def test_a_serial_number_predicts_and_is_never_filled_but_saved_row_numbers_do_not(
+    heading, predicts
+):
+    rng = np.random.default_rng(0)
+    truth = pd.DataFrame({heading: np.arange(600.0), "level": rng.normal(size=600).cumsum()})
+    truth = truth.assign(other=rng.normal(size=600)).sample(frac=1, random_state=0)
+    X = ampute(ampute(truth, 0.2, columns="level"), 0.01, columns=heading)
+    with pytest.warns(UserWarning, match="identifiers"):
+        filled = AutoImputer().fit_transform(X)
+    assert filled[heading].isna().equals(X[heading].isna())
+    assert ((filled - truth)["level"][X["level"].isna()].abs().median() < 1) == predicts

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import gammaln
 
-from ..foundations.threads import fast_kernel, map_blocks
+from ..foundations.threads import fast_kernel, kernel, map_blocks
 
 # %% ../../nbs/library/mixtures/em.ipynb #3a15c456
 @fast_kernel
@@ -41,6 +41,16 @@ def _find_gaps(observed: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return gaps[:count]
 
 # %% ../../nbs/library/mixtures/em.ipynb #eb42b2e7
+@kernel
+def _residuals(Z: np.ndarray, means: np.ndarray, R: np.ndarray) -> None:
+    """Write each row less each mean into R[k, i], with zeros in the gaps."""
+    for k in range(len(means)):
+        for i in range(len(Z)):
+            for f in range(Z.shape[1]):
+                difference = Z[i, f] - means[k, f]
+                R[k, i, f] = 0.0 if np.isnan(difference) else difference
+
+
 @fast_kernel
 def _condition(
     observed: np.ndarray, precisions: np.ndarray, R: np.ndarray, V: np.ndarray
@@ -121,14 +131,17 @@ class Mixture:
 
     def posterior(self, Z: np.ndarray) -> Posterior:
         observed = np.ascontiguousarray(~np.isnan(Z))
-        R = np.ascontiguousarray(np.where(observed, Z, 0.0) - self.means[:, None])
-        R *= observed
+        R = np.empty((len(self.means), *Z.shape))
+        _residuals(np.ascontiguousarray(Z, float), np.ascontiguousarray(self.means), R)
         delta, log_det = _condition(observed, self.precisions, R, R @ self.precisions)
         o, nu = observed.sum(axis=1), self.dof
         if nu == math.inf:
             log_f, scales = -delta / 2 - o / 2 * math.log(2 * math.pi), np.ones_like(delta)
         else:
-            constant = gammaln((nu + o) / 2) - gammaln(nu / 2) - o / 2 * math.log(nu * math.pi)
+            sizes = np.arange(Z.shape[1] + 1) / 2
+            constant = (gammaln(nu / 2 + sizes) - gammaln(nu / 2) - sizes * math.log(nu * math.pi))[
+                o
+            ]
             log_f, scales = constant - (nu + o) / 2 * np.log1p(delta / nu), (nu + o) / (nu + delta)
         log_f += (np.log(self.weights) - self.log_dets / 2)[:, None] - log_det / 2
         top = log_f.max(axis=0)

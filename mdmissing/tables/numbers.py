@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NUMBERS', 'Bounds', 'UNBOUNDED', 'NumberSettings', 'find_codes', 'Span', 'trusted', 'measure', 'robust_span',
            'nearest_of', 'Continuous', 'Whole', 'FewValues', 'recurring_values', 'Semicontinuous', 'number_type',
-           'infer_number']
+           'infer_number', 'Serial']
 
 # %% ../../nbs/library/tables/numbers.ipynb #b4d27ce0
 import math
@@ -352,3 +352,19 @@ def infer_number(column: Column, bounds: Bounds = UNBOUNDED, seek_codes: bool = 
     """Return the type of a column of numbers."""
     span, kept = robust_span(column.values[~column.missing], bounds, seek_codes)
     return replace(number_type(span, kept, (span.lowest, span.highest)), form=column.form)
+
+# %% ../../nbs/library/tables/numbers.ipynb #a32f1a8a
+class Serial(Whole):
+    """An identifier that is read as a number, and whose gaps stay."""
+
+    name = "name"
+    fillable = False
+
+    def read(self, column: Column) -> np.ndarray:
+        return column.values if column.kind == self.kind else column.values * np.nan
+
+    def fault(self, column: Column) -> str | None:
+        return None
+
+    def doubts(self, column: Column) -> list[str]:
+        return ["it holds identifiers, so its gaps stay"] if column.missing.any() else []
