@@ -144,7 +144,7 @@ def test_the_reference_has_signatures_inherited_methods_and_notebooks():
 def test_the_imputer_in_the_guide_for_contributors_works():
     guide = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
     scope = {"__name__": __name__}
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], scope)
+    exec(re.search(r"## Add an imputer.*?```python\n(.*?)```", guide, re.DOTALL)[1], scope)
     X = np.arange(100.0)[:, None] * [1, 2]
     X[80, 1] = np.nan
     assert scope["GaussianImputer"]().fit_transform(X)[80, 1] == pytest.approx(160, rel=0.03)
