@@ -12,8 +12,8 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
 from mdmissing import ChainedImputer
+from mdmissing.chained.core import intervals
 from mdmissing.chained.plan import binding_rules
-from mdmissing.chained.pooling import intervals
 from mdmissing.structure.constraints import Constraints, count_broken
 from mdmissing.tables.frames import open_table
 

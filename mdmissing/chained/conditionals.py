@@ -17,9 +17,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from .core import ridge_root
 from .numbers import number_sampler
 from .ordinal import OrdinalPosterior, find_mode, rank_sampler, room_for
-from .terms import TERMS, RegressionProblem, Sampler, plain, propose, ridge_root
+from .terms import TERMS, RegressionProblem, Sampler, plain, propose
 from ..foundations.checks import check_real
 from ..tables.frames import Table
 from ..tables.labels import Label, OrderedLabel

@@ -13,7 +13,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .terms import PanelIndex, ridge_root
+from .core import ridge_root
+from .terms import PanelIndex
 from ..foundations.threads import kernel
 
 # %% ../../nbs/library/chained/multilevel.ipynb #a1c6f37f

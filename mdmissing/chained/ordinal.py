@@ -14,13 +14,13 @@ from typing import Self
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
 
+from .core import inverse_root
 from .multilevel import Covariance, MixedModel, between, mixed_step, slice_step
 from mdmissing.chained.terms import (
     Design,
     RegressionProblem,
     Sampler,
     choose_terms,
-    inverse_root,
     propose,
 )
 from ..foundations.threads import fast_kernel

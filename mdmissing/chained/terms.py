@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PLAIN', 'PRODUCT', 'SQUARE', 'SIGMOID', 'CLIP', 'WIDTH', 'Sampler', 'TERMS', 'evaluate', 'plain', 'Design',
            'PanelIndex', 'RegressionProblem', 'TermSettings', 'curved_terms', 'by_correlation', 'propose',
-           'inverse_root', 'ridge_root', 'choose_terms']
+           'choose_terms']
 
 # %% ../../nbs/library/chained/terms.ipynb #98d29f41
 import math
@@ -14,7 +14,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from .features import QUANTILES
 from ..foundations.threads import fast_kernel, kernel
@@ -150,23 +149,6 @@ def propose(problem: RegressionProblem, y: np.ndarray, room: int) -> tuple[np.nd
         optional = by_correlation(problem.observed, optional, y)[: TERMS.optional]
     curved = curved_terms(ranked[: min(room, TERMS.related)], problem.knots)
     return plain(np.concatenate([[0], ranked[:room]])), np.concatenate([curved, plain(optional)])
-
-# %% ../../nbs/library/chained/terms.ipynb #8c1473d6
-def inverse_root(gram: np.ndarray) -> np.ndarray:
-    """Return the lower triangular R with R.T @ R equal to the inverse of `gram`."""
-    for jitter in (0.0, 1e-10, 1e-6):  # Features that are huge and collinear need one.
-        root, failed = lapack.dpotrf(
-            gram + jitter * np.diag(gram.diagonal()) if jitter else gram, 1
-        )
-        if not failed:
-            return lapack.dtrtri(root, 1)[0]
-    raise np.linalg.LinAlgError("The predictors of a draw are not finite.")
-
-
-def ridge_root(X: np.ndarray, ridge: float) -> np.ndarray:
-    gram = X @ X.T
-    gram.flat[:: len(gram) + 1] += ridge
-    return inverse_root(gram)
 
 # %% ../../nbs/library/chained/terms.ipynb #d8a349c2
 def choose_terms(
