@@ -153,7 +153,7 @@ class Imputations(list):
         traces, names = self._diagnostics.mixing.traces, self._diagnostics.schema.names
         drawn = np.flatnonzero(traces.any(axis=(0, 1, 3)))
         columns, chains, sweeps = np.indices((len(drawn), *traces.shape[:2])).reshape(3, -1)
-        labels = {"column": [names[i] for i in drawn[columns]]}
+        labels: dict[str, Any] = {"column": [names[i] for i in drawn[columns]]}
         labels |= {"chain": chains + 1, "sweep": sweeps + 1}
         figures = traces[chains, sweeps, drawn[columns]].T
         figures[:2] *= standard_deviations(self._diagnostics.schema.types)[drawn[columns]]

@@ -34,7 +34,9 @@ def trace(models: Models, state: State) -> np.ndarray:
     associations[columns] = np.sqrt(np.maximum(np.sum((scores @ scores.T) ** 2, axis=1) - 1, 0))
     if state.table.panel.grouped:
         shares[columns] = [np.sum(group_means(x, state.table.panel.group) ** 2) for x in scores]
-    return np.column_stack([means, deviations, associations, shares]) * gaps.any(axis=0)[:, None]
+    return (
+        np.column_stack([means, deviations, associations, shares]) * (gaps.sum(axis=0) > 0)[:, None]
+    )
 
 
 def sampling_variances(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:

@@ -83,7 +83,7 @@ def _derivatives(
             curvature[a, k - 1] -= sign * counts[k] * pull * (1 + pull)
     return gradient, curvature
 
-
+# %% ../../nbs/library/chained/ordinal.ipynb #7b127c7d
 @dataclass(frozen=True)
 class OrdinalPosterior:
     """The posterior of a proportional-odds model. Its parameters are the cuts, then the slopes."""

@@ -198,7 +198,7 @@ def plan_steps(
             units = np.unique(lookup.key_of(values[rows]), return_inverse=True)[1]
             steps.append(replace(step, units=units, lookup=lookup))
     for block in find_blocks(values, rules):
-        if (rows := free[:, block].all(axis=1)).any():
+        if (rows := np.all(free[:, block], axis=1)).any():
             block.sort(key=order.index)
             for k in range(len(block)):
                 steps += steps_for(block[k:], rows, computations, rules)

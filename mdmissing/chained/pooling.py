@@ -33,8 +33,8 @@ def _one_analysis(item: Estimates, name: str) -> pd.Series:
         values = np.diag(values)
     if values.ndim > 1 or values.size == 0:
         raise ValueError(f"Each item of {name} must be a number or a vector, got {values.shape}.")
-    named = isinstance(item, pd.Series | pd.DataFrame)
-    return pd.Series(np.atleast_1d(values), index=item.index if named else None)
+    names = item.index if isinstance(item, pd.Series | pd.DataFrame) else None
+    return pd.Series(np.atleast_1d(values), names)
 
 
 def _as_list(items: Any, name: str) -> list[Any]:

@@ -98,7 +98,7 @@ class MixtureImputer(Sampling):
         self.pooling = pooling
         self.ridge = ridge
 
-    def _sizes(self) -> list[int]:
+    def _sizes(self) -> list[Any]:
         return [] if self.n_components is None else np.ravel(self.n_components).tolist()
 
     def _check_params(self) -> None:
