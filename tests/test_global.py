@@ -151,6 +151,17 @@ def test_majorisation_alone_and_the_rounds_reach_the_same_table(seed, k):
     assert_allclose(solved, slow, atol=0.02)
 
 
+@pytest.mark.parametrize("gamma", [0, 0.5, 1])
+def test_the_rounds_stop_only_where_the_gradient_promises_little(gamma):
+    for seed in range(10):
+        Z = table(seed)
+        pairing, gaps = pairing_of(Z), np.isnan(Z)
+        stress = make_stress(pairing.pairs(), gamma)
+        solved, history = minimize_stress(stress, pairing.start, gaps, 500, 1e-6)
+        gain = history[-1] - stress(majorize(stress, solved, gaps, 1))[0]
+        assert len(history) < 500 and gain < 1e-5 * max(history[-1], 1)
+
+
 @pytest.mark.parametrize("max_iter", [1, 2, 30, 31, 34])
 def test_max_iter_counts_the_steps_of_all_rounds(max_iter):
     model = GlobalImputer(gamma=0.5, max_iter=max_iter, tol=0).fit(table(0, n_rows=120))

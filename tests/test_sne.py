@@ -5,14 +5,20 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, brentq
 from scipy.special import softmax
 from scipy.stats import entropy
 
 from mdmissing import SNEImputer
 from mdmissing.datasets import load
 from mdmissing.imputation.pairs import make_pairing
-from mdmissing.imputation.similarity import Schedule, find_beta, guarded_descent, make_divergence
+from mdmissing.imputation.similarity import (
+    Schedule,
+    find_beta,
+    guarded_descent,
+    make_divergence,
+    plain_descent,
+)
 from mdmissing.tables.layout import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -116,6 +122,50 @@ def test_the_guarded_descent_ends_at_a_stationary_table(seed, rate, momentum):
     x, _ = guarded_descent(cost, pairing.start, gaps, layout, schedule)
     slopes = approx_fprime(x.ravel(), lambda z: cost(z.reshape(x.shape))[0].sum()).reshape(x.shape)
     assert_allclose(np.clip(x - slopes, layout.low, layout.high)[gaps], x[gaps], atol=1e-3)
+
+
+def test_momentum_does_not_leave_a_gap_at_the_end_of_its_range():
+    X = [[9, np.nan], [7, 5], [6, 8], [5, 3]]
+    filled = SNEImputer("all_pairs", snap=False).fit_transform(X)
+    assert filled[0, 1] == pytest.approx(7.601, abs=1e-3)
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+@pytest.mark.parametrize(("rate", "momentum"), [(None, 0.5), (None, 0.95), (1e-4, 0)])
+def test_a_descent_stops_early_only_where_the_gradient_is_small(guarded, rate, momentum):
+    for seed in range(4):
+        pairing, pairs = problem(seed, n_rows=8, rate=0.15)
+        layout, gaps = pairing.layout, np.isnan(pairing.Z)
+        cost = make_divergence(pairs, np.full((len(gaps), 1), 0.5), 2)
+        schedule = Schedule(rate, [momentum] * 400, 1e-3)
+        if guarded:
+            x, history = guarded_descent(cost, pairing.start, gaps, layout, schedule)
+        else:
+            x, history = plain_descent(cost, pairing.start, gaps, schedule)
+        slopes = approx_fprime(x.ravel(), lambda z, C=cost: C(z.reshape(-1, 4))[0].sum())
+        aim = x - slopes.reshape(x.shape) / cost.curvature()
+        step = (np.clip(aim, layout.low, layout.high) if guarded else aim) - x
+        assert (len(history) <= 400) == (np.abs(step[gaps]).max() < 1e-3) == (rate is None)
+
+
+@pytest.mark.parametrize("init", ["mean", "median", "random"])
+def test_step_zero_fills_the_gaps_and_computes_the_objective(init):
+    Z = hide(np.random.default_rng(3).normal(size=(12, 4)).cumsum(axis=1), rate=0.1)
+    Z = (Z - np.nanmean(Z, axis=0)) / np.nanstd(Z, axis=0)
+    settings = {"descent": "plain", "perplexity": 4, "init": init, "snap": False}
+    model = SNEImputer("all_pairs", tol=1e6, **settings).fit(Z)  # It stops before any step.
+    start, expected = model.completed_, 0
+    if init == "random":
+        assert np.nanmin(np.abs(start[:, None] - Z), axis=1).max() < 1e-12
+    else:
+        centre = getattr(np, f"nan{init}")(Z, axis=0)
+        assert_allclose(start, np.where(np.isnan(Z), centre, Z), atol=1e-12)
+    for i in range(len(Z)):
+        partial = 4 * np.nanmean((np.delete(Z, i, axis=0) - Z[i]) ** 2, axis=1)
+        full = np.sum((np.delete(start, i, axis=0) - start[i]) ** 2, axis=1)
+        beta = brentq(lambda b, s=partial: np.exp(entropy(softmax(-b * s))) - 4, 0, 1e3)
+        expected += entropy(softmax(-beta * partial), softmax(-beta * full))
+    assert model.loss_curve_ == pytest.approx([expected], rel=1e-3)
 
 
 def rising(step):

@@ -79,7 +79,7 @@ def make_divergence(pairs: Pairs, beta: np.ndarray, exaggeration: float = 1.0) -
 # %% ../../nbs/1_imputation/10_similarity.ipynb #4482a4f5
 @dataclass(frozen=True)
 class Schedule:
-    """The rate, or None for the default; each step's momentum; and the move that ends a descent."""
+    """The rate, or None for the default; each step's momentum; and the step that counts as zero."""
 
     rate: float | None
     momenta: Sequence[float]
@@ -95,17 +95,18 @@ def plain_descent(
 ) -> tuple[np.ndarray, list[float]]:
     """Take the published steps. Return the rows, and C at the start and after each step."""
     axis = None if objective.pairs.fixed is None else 1  # One problem, or one for each row.
-    rate = schedule.rate or 1 / objective.curvature().max(axis, keepdims=True)
+    curvature = objective.curvature()
+    rate = schedule.rate or 1 / curvature.max(axis, keepdims=True)
     x, velocity, moving = start, np.zeros(start.shape), gaps.any(axis, keepdims=True)
     costs, gradient = objective(x)
     history = [float(costs.sum())]
     with np.errstate(over="ignore", invalid="ignore"):  # A blow-up shows in the history.
         for momentum in progress(schedule.momenta, label):
+            moving &= np.abs(gaps * gradient / curvature).max(axis, keepdims=True) >= schedule.tol
             if not moving.any():
                 break
             velocity = np.where(gaps & moving, momentum * velocity - rate * gradient, 0)
             x = x + velocity
-            moving &= np.abs(velocity).max(axis, keepdims=True) >= schedule.tol
             costs, gradient = objective(x)
             history.append(float(costs.sum()))
     return x, history
@@ -131,6 +132,8 @@ def guarded_descent(
     rate, moving = np.full(cost.shape, first_rate), gaps.any(axis, keepdims=True)
     history = [float(cost.sum())]
     for momentum in progress(schedule.momenta, label):
+        projected = np.clip(x - gradient / curvature, layout.low, layout.high) - x
+        moving &= np.abs(gaps * projected).max(axis, keepdims=True) >= schedule.tol
         if not moving.any():
             break
         aim, push = x - rate * gradient / curvature, momentum * velocity
@@ -142,7 +145,6 @@ def guarded_descent(
         costs, trial_gradient = objective(trial)
         trial_cost = costs.sum(axis, keepdims=True)
         accepted = trial_cost <= cost - SUFFICIENT * promise
-        moving &= np.abs(trial - x).max(axis, keepdims=True) >= schedule.tol
         velocity, x = accepted * (trial - x), np.where(accepted, trial, x)
         cost = np.where(accepted, trial_cost, cost)
         gradient = np.where(accepted, trial_gradient, gradient)

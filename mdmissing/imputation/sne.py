@@ -111,7 +111,8 @@ class SNEImputer(TableImputer):
     max_iter : int, default=30
         The most steps.
     tol : float, default=1e-3
-        Stop when no gap moves by this much, in standard deviations.
+        Stop when every gap's gradient, over its row's curvature, is below this many standard
+        deviations. Under "guarded" that step is first cut short at the observed range.
     {common parameters}
 
     Attributes
