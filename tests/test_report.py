@@ -166,6 +166,7 @@ def test_explain_has_a_line_for_each_gap_that_agrees_with_transform():
         "upper",
         "probability",
         "source",
+        "situation",
     ]
     assert len(lines) == X.isna().sum().sum() and len(model.explain(truth)) == 0
     for line in lines.itertuples():

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .base import Prediction
 from ..tables.data import Data
 from ..tables.numbers import Continuous
 
@@ -31,6 +32,9 @@ class Link:
     def slope(self, linked: np.ndarray) -> np.ndarray:
         """Return how far the block moves for one unit of its linked value."""
         return np.ones(len(linked))
+
+    def prediction(self, linked: np.ndarray, spread: np.ndarray) -> Prediction:
+        return Prediction(self.undo(linked), spread * self.slope(linked))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['PANEL', 'Coordinates', 'make_coordinates', 'History', 'PanelSettings', 'Neighbourhood', 'own_features',
-           'other_features', 'Periods', 'fit_periods', 'Ridge', 'fit_ridge', 'Departures', 'Panel', 'PanelLearner']
+           'other_features', 'Periods', 'fit_periods', 'Ridge', 'fit_ridge', 'Departures', 'remoteness',
+           'PanelFeatures', 'Panel', 'fit_departures', 'PanelRows', 'panel_rows', 'PanelLearner']
 
 # %% ../../nbs/library/learners/panel.ipynb #c0d24f29
 from collections.abc import Collection
@@ -14,7 +15,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from .base import Cells, Context, Learner, Prediction, Predictor
+from .base import Cells, Context, Learner, Prediction, Predictor, fitted_extent
 from .links import Link, choose_link
 from mdmissing.structure.history import (
     GroupSummary,
@@ -24,6 +25,7 @@ from mdmissing.structure.history import (
     run_lengths,
     summarise,
 )
+from ..structure.situations import Extent
 from ..tables.data import Data
 from ..tables.encoding import analyse_groups
 from ..tables.types import ColumnType
@@ -148,9 +150,9 @@ class Periods:
     times: np.ndarray
     effects: np.ndarray  # (width, n_times + 1); the last is zero, for any other time.
 
-    def at(self, time: np.ndarray) -> np.ndarray:
+    def at(self, time: np.ndarray, f: int) -> np.ndarray:
         places = np.searchsorted(self.times, time)
-        return np.where(np.append(self.times, np.nan)[places] == time, places, -1)
+        return self.effects[f, np.where(np.append(self.times, np.nan)[places] == time, places, -1)]
 
 
 def fit_periods(departures: np.ndarray, time: np.ndarray) -> tuple[Periods, np.ndarray]:
@@ -196,8 +198,18 @@ class Departures:
     error: float
 
 
-def _remoteness(t: GroupSummary) -> np.ndarray:
+def remoteness(t: GroupSummary) -> np.ndarray:
     return np.sqrt(np.maximum(t.distance, 0.5))
+
+
+@dataclass(frozen=True)
+class PanelFeatures:
+    """What is needed to compute any row's features."""
+
+    coordinates: Coordinates
+    pseudo_rows: np.ndarray
+    periods: Periods
+    related: list[np.ndarray]  # For each coordinate, those whose features it borrows.
 
 
 @dataclass(frozen=True)
@@ -205,10 +217,8 @@ class Panel(Predictor):
     """A regression of departures for each coordinate."""
 
     history: History
-    coordinates: Coordinates
-    pseudo_rows: np.ndarray
-    periods: Periods
-    related: list[np.ndarray]
+    extent: Extent
+    features: PanelFeatures
     models: dict[int, list[Departures]]  # By column.
 
     def restricted(self, columns: Collection[int]) -> Self:
@@ -218,20 +228,21 @@ class Panel(Predictor):
         return replace(self, history=self.history.including(history))
 
     def predict(self, data: Data, wanted: Cells, context: Context) -> dict[int, Prediction]:
-        around = Neighbourhood.of(data, self.history.find(data), self.history, self.coordinates)
-        summaries = around.summarise(self.pseudo_rows)
-        others = other_features(around.own, summaries)
-        period, result = self.periods.at(data.time), {}
+        coordinates, related = self.features.coordinates, self.features.related
+        around = Neighbourhood.of(data, self.history.find(data), self.history, coordinates)
+        summaries = around.summarise(self.features.pseudo_rows)
+        others, is_new = other_features(around.own, summaries), self.extent.lead(data) > 0
+        untimed, result = np.isnan(data.time) & (data.time_column is not None), {}
         for i, cells in wanted.items():
             parts = []
-            for f, model in enumerate(self.models[i], self.coordinates.blocks[i].start):
-                t, effect = summaries[f, cells], self.periods.effects[f, period[cells]]
-                borrowed = others[self.related[f][:, None], :, cells].transpose(0, 2, 1)
-                departure = model.ridge.predict(np.vstack([own_features(t, effect), *borrowed]))
-                parts.append(np.where(t.count > 0, t.line + departure, np.nan))
-            link, linked = self.coordinates.links[i], np.column_stack(parts)
-            spread = model.error * _remoteness(t) * link.slope(linked)
-            result[i] = Prediction(link.undo(linked), spread)
+            for f, model in enumerate(self.models[i], coordinates.blocks[i].start):
+                t = summaries[f, cells]
+                own = own_features(t, self.features.periods.at(data.time[cells], f))
+                borrowed = others[related[f][:, None], :, cells].transpose(0, 2, 1)
+                parts.append(t.line + model.ridge.predict(np.vstack([own, *borrowed])))
+            abstains = (t.count == 0) | untimed[cells] | (is_new[cells] & (t.beyond != 0))
+            linked = np.where(abstains[:, None], np.nan, np.column_stack(parts))
+            result[i] = coordinates.links[i].prediction(linked, model.error * remoteness(t))
         return result
 
 # %% ../../nbs/library/learners/panel.ipynb #1c63dd0a
@@ -249,17 +260,42 @@ def _most_related(others: np.ndarray, coordinates: Coordinates) -> list[np.ndarr
     return related
 
 
-def _fit_departures(y: np.ndarray, t: GroupSummary, features: np.ndarray, link: Link) -> Departures:
+def fit_departures(y: np.ndarray, t: GroupSummary, features: np.ndarray, link: Link) -> Departures:
     cells = ~np.isnan(y) & (t.count > 0)
     if not cells.any():
         return Departures(Ridge(np.zeros(len(features)), 0.0), 1.0)
     features, departures = features[:, cells], (y - t.line)[cells]
     ridge = fit_ridge(features, departures)
     residuals = departures - ridge.predict(features)
-    error = float(np.sqrt(np.sum(residuals**2) / np.sum(_remoteness(t)[cells] ** 2)))
+    error = float(np.sqrt(np.sum(residuals**2) / np.sum(remoteness(t)[cells] ** 2)))
     return Departures(replace(ridge, intercept=ridge.intercept + link.bias(residuals)), error)
 
 # %% ../../nbs/library/learners/panel.ipynb #23bdd4ea
+@dataclass(frozen=True)
+class PanelRows:
+    """The training rows, as their groups' other rows see them."""
+
+    history: History
+    features: PanelFeatures
+    around: Neighbourhood
+    summaries: GroupSummary
+    effects: np.ndarray  # Of each row's time, as the other rows give it.
+
+
+def panel_rows(data: Data, context: Context) -> PanelRows:
+    history, coordinates = History.of(data), make_coordinates(data)
+    chosen = context.rng.permutation(len(data))[: PANEL.rows]
+    around = Neighbourhood.of(data[chosen], chosen, history, coordinates)
+    levels = pd.factorize(around.known.group[: PANEL.cells // 10])[0]
+    parts = analyse_groups(around.Y.T[: len(levels)], levels, levels.max(initial=0) + 1)
+    pseudo_rows = (parts.within + 1e-9) / (parts.between + 1e-3)
+    summaries = around.summarise(pseudo_rows)
+    periods, effects = fit_periods(around.own - summaries.line, data.time[chosen])
+    related = _most_related(other_features(around.own, summaries), coordinates)
+    features = PanelFeatures(coordinates, pseudo_rows, periods, related)
+    return PanelRows(history, features, around, summaries, effects)
+
+# %% ../../nbs/library/learners/panel.ipynb #4a623a6a
 class PanelLearner(Learner):
     uses_keys = True
 
@@ -267,28 +303,23 @@ class PanelLearner(Learner):
         return [i for i in super().columns(data) if data.keys and i not in data.keys]
 
     def fit(self, data: Data, context: Context) -> Panel:
-        history, coordinates, rng = History.of(data), make_coordinates(data), context.rng
-        chosen = rng.permutation(len(data))[: PANEL.rows]
-        rows, runs = data[chosen], run_lengths(data, history.timeline)
-        around = Neighbourhood.of(rows, chosen, history, coordinates)
-        levels = pd.factorize(around.known.group[: PANEL.cells // 10])[0]
-        parts = analyse_groups(around.Y.T[: len(levels)], levels, levels.max(initial=0) + 1)
-        pseudo_rows = (parts.within + 1e-9) / (parts.between + 1e-3)
-        Y, summaries = around.own, around.summarise(pseudo_rows)
-        others = other_features(Y, summaries)
-        periods, effects = fit_periods(Y - summaries.line, rows.time)
-        related = _most_related(others, coordinates)
+        rows, rng = context.shared(panel_rows, data), context.rng
+        around, features, n_rows = rows.around, rows.features, rows.around.own.shape[1]
+        others, runs = (
+            other_features(around.own, rows.summaries),
+            run_lengths(data, rows.history.timeline),
+        )
         models: dict[int, list[Departures]] = {i: [] for i in self.columns(data)}
         for i in models:
-            block, link = coordinates.blocks[i], coordinates.links[i]
-            own = summaries[block]
+            block, link = features.coordinates.blocks[i], features.coordinates.links[i]
+            own = rows.summaries[block]
             if i in runs:
-                lost = rng.integers(runs[i], size=len(rows)) * (rng.random(len(rows)) < 0.5)
+                lost = rng.integers(runs[i], size=n_rows) * (rng.random(n_rows) < 0.5)
                 wide = around.positions.widened(lost, (lost > 0) * (runs[i] - 1 - lost))
                 own = replace(around, Y=around.Y[block], positions=wide).summarise(
-                    pseudo_rows[block]
+                    features.pseudo_rows[block]
                 )
             for k, f in enumerate(range(block.start, block.stop)):
-                features = np.vstack([own_features(own[k], effects[f]), *others[related[f]]])
-                models[i].append(_fit_departures(Y[f], own[k], features, link))
-        return Panel(history, coordinates, pseudo_rows, periods, related, models)
+                X = np.vstack([own_features(own[k], rows.effects[f]), *others[features.related[f]]])
+                models[i].append(fit_departures(around.own[f], own[k], X, link))
+        return Panel(rows.history, context.shared(fitted_extent, data), features, models)

@@ -85,7 +85,8 @@ class Start:
 def training_start(data: Data, context: Context) -> Start:
     matrix = context.shared(training_matrix, data)
     mixtures = [context.fitted(learner, data) for learner in (COARSE, FINE, COMPRESSED)]
-    table = np.mean([each.complete(matrix.Z, context.n_jobs) for each in mixtures], axis=0)
+    no_excess = np.zeros(len(matrix.Z))
+    table = np.mean([m.complete(matrix.Z, no_excess, context.n_jobs) for m in mixtures], axis=0)
     return Start(matrix, mixtures, table, make_tasks(table, matrix.layout))
 
 # %% ../../nbs/library/learners/regressions.ipynb #f1ebe174
@@ -109,11 +110,9 @@ class Regressions(Predictor):
         fills = [context.shared(each.completed, data) for each in self.mixtures]
         start, design = np.mean(fills, axis=0), self.mixtures[0].design
 
-        def predict_column(i: int) -> np.ndarray:
-            coding = design.encoder.layout.codings[design.encoder.numbers[i]]
-            return coding.project(self.models[i].predict(start[wanted[i]]))
-
-        blocks = map_threads(predict_column, list(wanted), context.n_jobs)
+        blocks = map_threads(
+            lambda i: self.models[i].predict(start[wanted[i]]), list(wanted), context.n_jobs
+        )
         return design.predictions(dict(zip(wanted, blocks, strict=True)), data, wanted, context)
 
 # %% ../../nbs/library/learners/regressions.ipynb #a6395ab6

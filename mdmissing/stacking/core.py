@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FIFTHS', 'DIFFICULTY_STEPS', 'Fold', 'OutOfFold', 'without', 'predict_fold', 'cross_predict', 'simplex_weights',
-           'conformal_quantile', 'difficulty_weights', 'Margins', 'fit_margins']
+           'conformal_quantile', 'difficulty_weights', 'design_effect', 't_margin', 'Margins', 'fit_margins']
 
 # %% ../../nbs/6_auto.ipynb #18ec0883
 import math
@@ -14,6 +14,7 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import nnls
+from scipy.special import stdtrit
 
 from ..foundations.threads import count_threads, kernel, map_fits
 from ..learners.base import Context, Ensemble, Learner, Prediction, Predictions
@@ -43,7 +44,7 @@ class Fold:
 class OutOfFold:
     """The tested cells of one column, as predicted by learners that never saw them."""
 
-    rows: np.ndarray
+    rows: np.ndarray  # Or the numbers of larger units, whose errors go together.
     truth: np.ndarray
     typical: np.ndarray
     solved: np.ndarray  # What a constraint gave for the cell, or NaN.
@@ -155,6 +156,17 @@ def difficulty_weights(features: np.ndarray, sizes: np.ndarray, n_steps: int) ->
             weights[k] *= a[k] / b[k]
     return weights
 
+# %% ../../nbs/6_auto.ipynb #10fb452f
+def design_effect(values: np.ndarray, units: np.ndarray) -> float:
+    """Return how many of these values are worth one independent value."""
+    sums = np.bincount(np.unique(units, return_inverse=True)[1], values)
+    return max(float(sums @ sums / (values @ values + 1e-300)), 1.0)
+
+
+def t_margin(n: float) -> float:
+    """Return the half-width of a 90% prediction interval from n normal values, over their SD."""
+    return float(stdtrit(max(n, 2), 0.95) * math.sqrt(1 + 1 / max(n, 2)))
+
 # %% ../../nbs/6_auto.ipynb #e87338fa
 FIFTHS = 5  # Each fifth of the tested rows is scored by weights from the other four.
 DIFFICULTY_STEPS = 30  # More would begin to fit noise.
@@ -174,15 +186,19 @@ class Margins:
         return conformal_quantile(self.scores, confidence) * self.difficulty(features)
 
 # %% ../../nbs/6_auto.ipynb #bf14ca41
-def fit_margins(errors: np.ndarray, features: np.ndarray, rows: np.ndarray) -> Margins:
+def fit_margins(errors: np.ndarray, features: np.ndarray, units: np.ndarray) -> Margins:
     """Learn from held-out errors, with a row of features for each. The first is constant."""
     if len(errors) == 0:
         return Margins(np.ones(features.shape[1]), errors)
-    size, units = np.abs(errors).mean() + 1e-12, features.mean(axis=0) + 1e-9
-    sizes, scaled, scores = np.abs(errors) / size, features / units, np.empty(len(errors))
+    size, usual = np.abs(errors).mean() + 1e-12, features.mean(axis=0) + 1e-9
+    sizes, scaled, scores = np.abs(errors) / size, features / usual, np.empty(len(errors))
     for fifth in range(FIFTHS):
-        own = rows % FIFTHS == fifth
+        own = units % FIFTHS == fifth
         weights = difficulty_weights(scaled[~own], sizes[~own] + 0.01, DIFFICULTY_STEPS)
         scores[own] = sizes[own] / (scaled[own] @ weights)
     weights = difficulty_weights(scaled, sizes + 0.01, DIFFICULTY_STEPS)
-    return Margins(size * weights / units, np.sort(scores))
+    effect = max(
+        design_effect(np.sign(errors) * scores, units), design_effect(scores - scores.mean(), units)
+    )
+    caution = t_margin(len(errors) / effect) / t_margin(len(errors))
+    return Margins(size * weights / usual, caution * np.sort(scores))

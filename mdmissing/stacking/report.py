@@ -8,15 +8,17 @@ __all__ = ['LEAST_SKILL', 'FEWEST_CELLS', 'REPEATS', 'measure_skill', 'represent
 
 # %% ../../nbs/library/stacking/report.ipynb #2bb6bc44
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..learners.base import Learner
 from .core import OutOfFold
-from .fitting import ValidationResult
+from .fitting import Results, ValidationResult
 from .model import BY_KEYS, BY_MODEL, AutoModel, Fills
+from ..structure.situations import FITTED
 from ..tables.columns import Column
 from ..tables.schema import Schema
 
@@ -77,25 +79,32 @@ def score_column(
 def column_report(
     model: AutoModel,
     columns: list[Column],
-    results: dict[int, ValidationResult],
-    learners: Iterable[str],
+    results: dict[str, Results],
+    learners: Mapping[str, Learner],
     notes: dict[int, list[str]],
     sources: np.ndarray,
 ) -> pd.DataFrame:
     """Return `report_`. `sources` holds the constraint that solves each training cell, or -1."""
     schema, lines = model.schema, []
+    new = {each: "error_" + each.replace(" ", "_") for each in results if each != FITTED}
     for i, column in enumerate(columns[: schema.n_columns]):
         remarks = [*schema.types[i].doubts(column), *notes.get(i, [])]
         line = {"kind": column.kind, "missing": column.missing.mean(), "predictable": False}
-        if i in results:
-            line |= score_column(schema, i, results[i], sources[column.missing, i])
-            line |= {f"weight_{name}": model.stackers[i].shares([name])[0] for name in learners}
-            if results[i].tested.typical.sum() < FEWEST_CELLS:
+        if i in results[FITTED]:
+            stacker, result = model.stacks[FITTED].stackers[i], results[FITTED][i]
+            line |= score_column(schema, i, result, sources[column.missing, i])
+            line |= {f"weight_{name}": stacker.shares([name])[0] for name in learners}
+            for situation, head in new.items():
+                line[head] = score_column(schema, i, results[situation][i], sources[:0, i]).get(
+                    "error"
+                )
+            if result.tested.typical.sum() < FEWEST_CELLS:
                 remarks.append("too few values to judge the error")
         lines.append(line | {"type": schema.types[i].name, "notes": "; ".join(remarks)})
     heads = ["kind", "missing", "error", "baseline_error", "skill", "predictable", "type", "notes"]
+    weights = [f"weight_{name}" for name, each in learners.items() if not each.extrapolates]
     index = pd.Index(schema.names[: schema.n_columns], name="column", tupleize_cols=False)
-    return pd.DataFrame(lines, index, heads + [f"weight_{name}" for name in learners])
+    return pd.DataFrame(lines, index, [*heads, *new.values(), *weights])
 
 # %% ../../nbs/library/stacking/report.ipynb #2e146512
 def _source_names(model: AutoModel) -> dict[int, str]:
@@ -131,10 +140,10 @@ def gap_report(
     schema = model.schema
     values, gaps = schema.values(columns), schema.gaps(columns)
     parts = [pd.DataFrame({"at": [], "of": []}, dtype=int)]
-    for rows, fills in model.fill_chunks(values, gaps, n_jobs, confidence=confidence):
+    for rows, situation, fills in model.fills(values, gaps, n_jobs, confidence=confidence):
         for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
             lines = _gap_lines(model, i, columns[i], fills, gaps[rows, i])
-            parts.append(lines.assign(at=rows[gaps[rows, i]], of=i))
+            parts.append(lines.assign(at=rows[gaps[rows, i]], of=i, situation=situation))
     for i in set(range(schema.n_columns)) - set(schema.filled):
         if columns[i].missing.any():
             stay = {"at": np.flatnonzero(columns[i].missing), "of": i, "source": "not inferred"}
@@ -142,5 +151,5 @@ def gap_report(
     lines = pd.concat(parts).sort_values(["at", "of"], ignore_index=True)
     lines["row"] = index.to_flat_index()[lines["at"].to_numpy()]
     lines["column"] = pd.Series([schema.names[i] for i in lines["of"]], dtype=object)
-    heads = ["row", "column", "value", "lower", "upper", "probability", "source"]
+    heads = ["row", "column", "value", "lower", "upper", "probability", "source", "situation"]
     return lines.reindex(columns=heads).infer_objects()

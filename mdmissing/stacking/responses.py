@@ -81,6 +81,14 @@ class Response:
 
 # %% ../../nbs/library/stacking/responses.ipynb #24d4b5b4
 class NumberResponse(Response):
+    def decode(self, mean: np.ndarray) -> np.ndarray:
+        span, limits = self.column.span, self.column.limits
+        values = span.mean + span.scale * mean[:, 0]
+        inside = np.clip(values, span.lowest, span.highest)  # Round-off must not pass the range.
+        return np.clip(
+            np.where(abs(values - inside) < 1e-9 * abs(span.scale), inside, values), *limits
+        )
+
     def features(self, blended: Blended) -> np.ndarray:
         height = np.maximum(blended.mean[:, 0] - self.column.coding.low, 0)
         ones, spread = np.ones(len(height)), blended.spread

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['STACK', 'StackSettings', 'Grams', 'own_weights', 'Blend', 'with_logarithms', 'answered', 'answering_sets',
-           'ColumnStacker', 'open_cells', 'fit_stacker']
+           'ColumnStacker', 'open_cells', 'own_cells', 'fit_stacker']
 
 # %% ../../nbs/library/stacking/stacker.ipynb #c8b73d23
 from collections.abc import Collection, Mapping, Sequence
@@ -15,7 +15,7 @@ import numpy as np
 
 from ..learners.base import Learner, Predictions
 from ..learners.links import Link, LogLink, choose_link
-from .core import FIFTHS, OutOfFold, simplex_weights
+from .core import FIFTHS, OutOfFold, design_effect, simplex_weights
 from .responses import Blended, Estimates, Response, response_of
 from ..tables.data import Data
 
@@ -43,11 +43,12 @@ class Grams:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, errors: np.ndarray, rows: np.ndarray) -> Self:
-        parts = [errors[rows % FIFTHS == k].reshape(-1, errors.shape[2]) for k in range(FIFTHS)]
+    def of(cls, errors: np.ndarray, units: np.ndarray) -> Self:
+        effect = design_effect(np.median(errors[:, 0], axis=1), units)
+        parts = [errors[units % FIFTHS == k].reshape(-1, errors.shape[2]) for k in range(FIFTHS)]
         parts.append(parts[0][:0])
         grams, counts = np.array([E.T @ E for E in parts]), np.array([len(E) for E in parts])
-        return cls(grams.sum(axis=0) - grams, counts.sum() - counts)
+        return cls((grams.sum(axis=0) - grams) / effect, (counts.sum() - counts) / effect)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(self.matrices + other.matrices, self.counts + other.counts)
@@ -58,7 +59,7 @@ class Grams:
 
 # %% ../../nbs/library/stacking/stacker.ipynb #c8c7cf86
 def _without_costly(
-    gram: np.ndarray, n_cells: int, weights: np.ndarray, prices: Sequence[float]
+    gram: np.ndarray, n_cells: float, weights: np.ndarray, prices: Sequence[float]
 ) -> np.ndarray:
     for k, price in enumerate(prices):
         if price and 0 < weights[k] < 1:
@@ -92,8 +93,9 @@ class Blend:
     def __getitem__(self, rows: Any) -> Self:
         return replace(self, weights=self.weights[rows], log_weights=self.log_weights[rows])
 
-    def pruned(self) -> Self:
-        used = np.any(self.weights + self.log_weights > 0, axis=0)
+    def pruned(self, kept: Collection[str]) -> Self:
+        """Drop the learners that have no weight, except those in `kept`."""
+        used = np.any(self.weights + self.log_weights > 0, axis=0) | np.isin(self.names, list(kept))
         names = tuple(name for name, is_used in zip(self.names, used, strict=True) if is_used)
         return replace(self[:, used], names=names)
 
@@ -196,19 +198,37 @@ def open_cells(tested: OutOfFold, among: np.ndarray) -> np.ndarray:
     return cells if cells.sum() >= STACK.fewest_open else among
 
 
+def own_cells(
+    tested: OutOfFold, sets: Sequence[Sequence[str]], k: int, among: np.ndarray
+) -> np.ndarray:
+    """Return the cells to learn from for set `k`: those that it would blend, if they are enough."""
+    cells = answered(tested.predictions, sets[k])
+    left = cells & ~np.any([answered(tested.predictions, names) for names in sets[:k]], axis=0)
+    for each in (left & among, left):
+        if np.sum(each & np.isnan(tested.solved)) >= STACK.fewest_open:
+            return open_cells(tested, each)
+    return open_cells(tested, cells & among)
+
+
 def _column_stacker(
     tested: OutOfFold, response: Response, blends: list[Blend]
 ) -> tuple[ColumnStacker, np.ndarray]:
     """Calibrate blends that have a row of weights for each fifth. Also return held-out means."""
-    held_out = response.encode(tested.truth) * np.nan
+    held_out, sets = response.encode(tested.truth) * np.nan, [blend.names for blend in blends]
     calibrations: list[Any] = []
-    for blend in reversed(blends):
-        cells = answered(tested.predictions, blend.names)
+    for k, blend in reversed(list(enumerate(blends))):
+        cells, own = (
+            answered(tested.predictions, sets[k]),
+            own_cells(tested, sets, k, tested.typical),
+        )
         blended = blend[tested.rows % FIFTHS].apply(response, tested.predictions)
-        held_out[cells], own = blended.mean[cells], open_cells(tested, cells & tested.typical)
+        held_out[cells] = blended.mean[cells]
         blended = Blended(*(part[own] for part in vars(blended).values()))
         calibrations.insert(0, response.calibrate(blended, tested.truth[own], tested.rows[own]))
-    return ColumnStacker(response, [b[-1:].pruned() for b in blends], calibrations), held_out
+    optional = {name for names in sets for name in names} - set(sets[-1])
+    return ColumnStacker(
+        response, [b[-1:].pruned(optional) for b in blends], calibrations
+    ), held_out
 
 # %% ../../nbs/library/stacking/stacker.ipynb #be1e6c87
 def fit_stacker(
@@ -219,8 +239,9 @@ def fit_stacker(
     cases: dict[tuple[int, tuple[str, ...]], tuple[OutOfFold, Grams]] = {}
     pooled: dict[tuple[type, tuple[str, ...]], Grams] = {}
     for i, tested in found.items():
-        for names in answering_sets(tested, learners):
-            own = tested[open_cells(tested, answered(tested.predictions, names))]
+        sets = answering_sets(tested, learners)
+        for k, names in enumerate(sets):
+            own = tested[own_cells(tested, sets, k, tested.rows >= 0)]
             errors = responses[i].errors(_side_by_side(own.predictions, names), own.truth)
             grams, family = Grams.of(errors, own.rows), (type(responses[i]), names)
             cases[i, names] = own, grams

@@ -20,8 +20,8 @@ class Scale:
     low: np.ndarray
     high: np.ndarray
 
-    def project(self, block: np.ndarray) -> np.ndarray:
-        return np.clip(block, self.low, self.high)
+    def project(self, block: np.ndarray, slack: np.ndarray | float = 0.0) -> np.ndarray:
+        return np.clip(block, self.low - slack, self.high + slack)
 
 # %% ../../nbs/library/tables/layout.ipynb #777615d4
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Indicators:
         odds = np.maximum(self.from_flags(mean + scale * block), 0) + 1e-12 * self.shares
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def project(self, block: np.ndarray) -> np.ndarray:
+    def project(self, block: np.ndarray, slack: np.ndarray | float = 0.0) -> np.ndarray:
         return self.probabilities(block) @ self.codes
 
 # %% ../../nbs/library/tables/layout.ipynb #e8946c42

@@ -171,7 +171,10 @@ class Continuous(ColumnType):
         return np.clip(values, *self.limits)
 
     def snap(self, estimates: np.ndarray) -> np.ndarray:
-        return self.nearest(estimates) if self.usual is None else nearest_of(self.usual, estimates)
+        if self.usual is None:
+            return self.nearest(estimates)
+        inside = (self.span.lowest <= estimates) & (estimates <= self.span.highest)
+        return np.where(inside, nearest_of(self.usual, estimates), self.nearest(estimates))
 
     def cells(self, values: np.ndarray, column: Column | None = None) -> pd.Series:
         if column is None:
@@ -303,7 +306,9 @@ class Semicontinuous(Continuous):
         expected = self.point_mass + (estimates - self.point_mass) / np.maximum(
             1 - self.chance(estimates), 0.5
         )
-        return np.clip(expected, self.off.span.lowest, self.off.span.highest)
+        low, high = self.off.span.lowest, self.off.span.highest
+        beyond = (estimates < self.span.lowest) | (estimates > self.span.highest)
+        return np.where(beyond, estimates, np.clip(expected, low, high))
 
     def snap(self, estimates: np.ndarray) -> np.ndarray:
         off = self.off.snap(self.mean_off_mass(estimates))
