@@ -151,16 +151,13 @@ def positive_classes(n_rows, **options):
 
 def test_balanced_class_weights_find_the_rare_classes(make):
     X, y = positive_classes(4000, weights=[0.96, 0.03, 0.01], flip_y=0, class_sep=1.5)
-    has_weights = "class_weight" in make().get_params()
-    balance = {"class_weight": "balanced"} if has_weights else {"criterion": "rho"}
     plain, balanced = (
         balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
-        for model in (make(), make().set_params(**balance))
+        for model in (make(), make().set_params(class_weight="balanced"))
     )
     assert balanced > max(plain + 0.03, 0.75)
 
 
-@pytest.mark.parametrize("make", CLASSIFIERS[:3], indirect=True)
 def test_a_class_weight_goes_to_the_class_that_it_names(make):
     X, y = positive_classes(900, flip_y=0.1, class_sep=0.7)
     y = np.array(["c", "a", "b"])[y]
@@ -169,6 +166,14 @@ def test_a_class_weight_goes_to_the_class_that_it_names(make):
         for model in (make(), make().set_params(class_weight={"a": 1, "b": 1, "c": 10}))
     )
     assert tilted > plain + 0.1
+
+
+def test_no_class_is_called_impossible_when_labels_are_noisy(make):
+    X, y = positive_classes(2000, flip_y=0.1, class_sep=2)
+    probabilities = make().fit(X[:500], y[:500]).predict_proba(X[500:])
+    assert probabilities.min() > 0
+    assert probabilities[np.arange(1500), y[500:]].min() > 1e-5
+    assert log_loss(y[500:], probabilities) < 0.65 * np.log(3)
 
 
 def assert_as_good(model, reference, X, y):

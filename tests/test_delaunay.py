@@ -134,22 +134,30 @@ def test_a_query_between_tight_clusters_may_use_thousands_of_rows():
 
 def test_the_leave_one_out_score_equals_refitting_without_each_row_and_its_copies():
     rng = np.random.default_rng(1)
-    X, y = rng.integers(5, size=(30, 2)), rng.integers(3, size=30)
+    X = rng.integers(5, size=(40, 2))
+    y = np.where(rng.random(40) < 0.15, rng.integers(3, size=40), X[:, 0] // 2)
     costs = np.array([1.0, 3, 0.5])
     options = {"metric": "euclidean", "class_weight": dict(enumerate(costs))}
     model = DelaunayClassifier(**options).fit(X, y)
     assert model.cv_losses_[model.gamma_] == min(model.cv_losses_.values())
     for gamma in (0.3, 3):
-        scores, weights = [], []
+        scores, hits, weights = [], [], []
         for row, label in zip(X, y, strict=True):
             equal = (row == X).all(axis=1)
             copies = math.gcd(*np.bincount(y[equal]))
             out = np.flatnonzero(equal & (y == label))[:copies]
             refit = DelaunayClassifier(gamma=gamma, **options)
             refit.fit(np.delete(X, out, 0), np.delete(y, out))
-            scores.append(((refit.predict_proba([row]) - np.eye(3)[label]) ** 2).sum())
+            vote = refit.training_weights([row]) @ np.eye(3)[np.delete(y, out)]
+            scores.append(((vote - np.eye(3)[label]) ** 2).sum())
+            hits.append(vote[0, label])
             weights.append(costs[label] / copies)
         assert_allclose(model.cv_losses_[gamma], np.average(scores, weights=weights))
+        etas = np.linspace(1e-4, 0.5, 5000)[:, None]
+        rows = np.array(weights) * np.sum(weights / costs[y]) / np.sum(weights)
+        likelihood = np.log((1 - etas) * hits + etas / 3) @ rows + np.log(etas[:, 0])
+        fitted = DelaunayClassifier(gamma=gamma, **options).fit(X, y).label_smoothing_
+        assert_allclose(fitted, etas[likelihood.argmax(), 0], atol=2e-4)
 
 
 def thin_classes(n_rows):
@@ -231,6 +239,16 @@ def test_only_as_published_can_a_ray_pass_round_the_end_of_the_surface():
     assert (pinned != free).any()
 
 
+@pytest.mark.parametrize("gamma", ["auto", 1])
+def test_label_smoothing_is_slight_on_clean_labels_and_follows_the_noise(gamma):
+    X, y = make_moons(600, noise=0.05, random_state=0)
+    clean = DelaunayClassifier(gamma=gamma).fit(X, y)
+    assert 1 / 601 <= clean.label_smoothing_ < 0.005
+    assert 0 < clean.predict_proba(X).min() < 0.003
+    noisy = DelaunayClassifier(gamma=gamma).fit(X, y ^ (np.arange(600) % 20 == 0))
+    assert 0.01 < noisy.label_smoothing_ < 0.15
+
+
 def test_noise_calls_for_more_smoothing():
     clean, noisy = (make_moons(400, noise=noise, random_state=0) for noise in (0.03, 0.4))
     assert DelaunayClassifier().fit(*clean).gamma_ < DelaunayClassifier().fit(*noisy).gamma_
@@ -245,7 +263,8 @@ def test_the_weights_are_the_prediction(class_weight):
     queries = X.iloc[[5, 80, 5, 200]] + 0.25
     weights = model.training_weights(queries)
     indicators = y.to_numpy()[:, None] == model.classes_
-    assert_allclose(weights @ indicators.astype(float), model.predict_proba(queries))
+    votes, eta = weights @ indicators.astype(float), model.label_smoothing_
+    assert_allclose((1 - eta) * votes + eta / 2, model.predict_proba(queries))
     table = model.explain(queries)
     assert_array_equal(table["label"], y.to_numpy()[table["row"]])
     assert_array_equal(table["weight"], weights.toarray()[table["query"], table["row"]])
@@ -283,7 +302,9 @@ def test_degenerate_tables_give_probabilities(method, kind):
 @both_methods
 def test_one_distinct_row_gives_the_class_shares(method):
     model = DelaunayClassifier(method).fit(np.ones((4, 2)), list("abbb"))
-    assert_allclose(model.predict_proba([[0, 5], [1, 1]]), [[0.25, 0.75]] * 2)
+    shares = np.array([[0.25, 0.75]] * 2)
+    eta = getattr(model, "label_smoothing_", 0)
+    assert_allclose(model.predict_proba([[0, 5], [1, 1]]), (1 - eta) * shares + eta / 2)
     model = DelaunayClassifier(method).fit([[0, 0], [1, 1]], ["a", "b"])
     assert model.predict([[0.2, 0.1], [3, 0]]).tolist() == ["a", "b"]
 

@@ -115,6 +115,9 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         The sorted labels.
     gamma_ : float
         The value of `gamma` in use, for "implicit".
+    label_smoothing_ : float
+        The share of the probability that goes to all classes alike, for "implicit". It is fitted
+        to rows that are left out, is at most 0.5, and is 0 only if `gamma` is.
     standardized_ : bool
         Whether the metric gives all columns the same standard deviation, for "implicit".
     shrinkage_ : float
@@ -201,6 +204,7 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         )
         self.gamma_, self.standardized_ = model.gamma, model.settings.standardized
         self.shrinkage_, self.emphasis_ = model.settings.shrinkage, model.settings.emphasis
+        self.label_smoothing_ = model.label_smoothing
         return model
 
     def _fit_published(self, points: Points) -> PublishedModel:
@@ -220,8 +224,8 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
     def predict_proba(self, X: TableLike) -> np.ndarray:
         """Return the probability of each class, in an array of shape (n_rows, n_classes).
 
-        With "implicit", a class with no row near the query gets exactly 0. With "published"
-        these are scores that sum to one and agree with `predict`, but they are not calibrated.
+        With "implicit", none is below `label_smoothing_` / n_classes. With "published" these are
+        scores that sum to one and agree with `predict`, but they are not calibrated and may be 0.
         """
         queries, position = self._distinct_queries(X)
         with single_blas_thread():
@@ -240,7 +244,8 @@ class DelaunayClassifier(ClassifierMixin, Estimator):
         Returns
         -------
         weights : sparse array of shape (n_rows, n_training_rows)
-            Each row sums to one, and its sums by class are `predict_proba`.
+            Each row sums to one, and its sums by class are `predict_proba`
+            before `label_smoothing_` is spread over the classes.
             Duplicate training rows of one class have equal weights.
         """
         queries, position = self._distinct_queries(X)

@@ -22,8 +22,10 @@ from mdmissing.delaunay.selection import (
     MetricChoice,
     MetricSettings,
     choose_metric,
+    fit_label_smoothing,
     sample_points,
     score_gammas,
+    smooth_labels,
 )
 from .solver import block_size, prepare, solve
 from ..foundations.labelled import usual_copies
@@ -39,6 +41,7 @@ class ImplicitModel:
     search: BallSearch
     epsilon: float
     gamma: float
+    label_smoothing: float
     settings: MetricSettings
     losses: dict[Any, float]  # The Brier score of each γ that was tried.
 
@@ -64,7 +67,8 @@ class ImplicitModel:
     ) -> np.ndarray:
         """Return the probability of each class."""
         blends = self.map_weights(lambda w: w @ self.points.shares, queries, n_jobs, label)
-        return self.points.tilt(np.vstack(blends))
+        votes = self.points.tilt(np.vstack(blends))
+        return smooth_labels(votes, self.label_smoothing, votes.shape[1])
 
 # %% ../../nbs/4_delaunay/15_implicit.ipynb #855f3b39
 def fit_implicit(
@@ -83,9 +87,18 @@ def fit_implicit(
         label = "Choosing the metric" if verbose else None
         choice = choose_metric(points, epsilon, spread, n_jobs, label)
     losses: dict[float, float] = {}
-    if gamma is None:
+    eta = 0.0  # With γ = 0 the probabilities are an exact interpolation.
+    if gamma != 0:
         trial = LeaveOneOut.of(points, choice.folds, epsilon, n_jobs)
-        losses = score_gammas(trial, shares, "Choosing gamma" if verbose else None)
-        gamma = min(losses, key=losses.__getitem__)
+        if gamma is None:
+            losses, scores = score_gammas(trial, shares, "Choosing gamma" if verbose else None)
+            gamma = min(losses, key=losses.__getitem__)
+        else:
+            scores = {gamma: trial.score(gamma)}
+        n_rows = points.effective_counts[sample].sum()
+        rows = n_rows * shares[:, None] * points.tilt(points.shares[sample])
+        eta = fit_label_smoothing(scores[gamma].hits, rows, rows.shape[1])
     search = BallSearch(choice.metric.apply(points.places))
-    return ImplicitModel(points, choice.metric, search, epsilon, gamma, choice.settings, losses)
+    return ImplicitModel(
+        points, choice.metric, search, epsilon, gamma, eta, choice.settings, losses
+    )

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..foundations.checks import check_features, encode_labels
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import inlier_rows
-from ..foundations.parameters import TableLike, Target
+from ..foundations.parameters import ClassWeight, TableLike, Target
 from .aggregation import MetaFeatureAggregator
 from .groups import Groups
 from .voting import ProximityVoteClassifier, as_one_row, check_vote
@@ -51,6 +51,9 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
     criterion : {"accuracy", "rho"}, default="accuracy"
         What `h` and the likelihood vote's priors should maximise: "accuracy", or "rho", the sum of
         per-class recalls, which makes all classes count alike.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies each class's prior, and its rows' part in choosing `h`. "balanced" makes all
+        classes count alike, as "rho" does; use one or the other. The published vote refuses it.
     smoothing : float, default=0.1
         The positive pseudo-count that the likelihood vote adds to each class in a window.
         If most rows come in several copies, it is multiplied by their number.
@@ -89,6 +92,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         h: float | Sequence[float] | np.ndarray | Literal["auto"] = "auto",
         vote: Literal["likelihood", "published"] = "likelihood",
         criterion: Literal["accuracy", "rho"] = "accuracy",
+        class_weight: ClassWeight = None,
         smoothing: float = 0.1,
         n_jobs: int | None = -1,
         verbose: bool = False,
@@ -99,6 +103,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
         self.h = h
         self.vote = vote
         self.criterion = criterion
+        self.class_weight = class_weight
         self.smoothing = smoothing
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -124,6 +129,7 @@ class HierarchyClassifier(ClassifierMixin, Estimator):
             self.h,
             vote=self.vote,
             criterion=self.criterion,
+            class_weight=self.class_weight,
             smoothing=self.smoothing,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
