@@ -25,11 +25,11 @@ from ..tables.types import ColumnType
 # %% ../../nbs/library/chained/plan.ipynb #b77ca00c
 def binding_rules(constraints: Constraints) -> list[Constraint]:
     """Return the constraints that drawn cells must obey."""
-    barred = {number for number, _ in constraints.barred}
     return [
         rule
         for number, rule in enumerate(constraints.rules)
-        if rule.binds_guesses(True) and not (isinstance(rule, Lookup) and number in barred)
+        if rule.binds_guesses(True)
+        and not all((number, i) in constraints.barred for i in rule.targets or rule.members)
     ]
 
 

@@ -14,6 +14,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..tables.schema import Schema
+from ..tables.types import ColumnType
 
 # %% ../../nbs/7_structure.ipynb #31938084
 def surprises(agreeing: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -46,6 +47,10 @@ class Constraint:
     def solve(self, values: np.ndarray, target: int) -> np.ndarray:
         """Return the value of `target` in rows that have all the other members, or NaN."""
         raise NotImplementedError
+
+    def settle(self, values: np.ndarray, target: int, column: ColumnType) -> np.ndarray:
+        """Like `solve`, for members that are no guesses: the cells as they are to be written."""
+        return self.solve(values, target)
 
     def violated(self, values: np.ndarray) -> np.ndarray:
         """Return which rows break it by more than rounding. A row that lacks a member does not."""

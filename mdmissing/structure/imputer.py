@@ -86,7 +86,8 @@ STRUCTURE_PARAMETERS = """relations : bool, default=True
         that works row by row, as in ``{"bmi": lambda d: d.weight / d.height**2}``.
     group, time : column, "auto" or None, default="auto"
         The column or index level that says whose row it is, and the one that says when. "auto"
-        searches for it, and None turns it off. A row draws on the fitted rows of its group. Once
+        searches for it, and None turns it off. A serial number can be the time, since records
+        are numbered as they come in. A row draws on the fitted rows of its group. Once
         either is named, it draws on the other rows of the same call too."""
 
 STRUCTURE_ATTRIBUTES = """relations_ : DataFrame

@@ -34,6 +34,7 @@ class KeySettings:
     smooth: float = 0.1  # Neighbours' distance over strangers', under which a column only follows.
     distinct: float = 0.9  # The share of rows that a numeric time must tell apart in their group.
     full: float = 0.7  # The share of its cells that a grid of groups and times must have.
+    observed: float = 0.5  # The share of rows that must have a time, for it to order the table.
     design: float = 1e-3  # The gain that a design is given on trust: less than any measured one.
     sparse: float = 0.85  # Discounts a number that skips values, so that a code wins a near tie.
     level: float = 1e-3  # Of the whole search for weak clusters.
@@ -59,8 +60,13 @@ class Dissimilarity:
         differences = self.scores[first[::every]] - self.scores[second[::every]]
         return np.minimum(differences**2, self.caps)
 
-    def gain(self, found: np.ndarray, control: np.ndarray, without: list[int]) -> float:
-        """Return the share of the `control` distances that is clearly gone, over all columns."""
+    def gain(
+        self, found: np.ndarray, control: np.ndarray, without: list[int], least: int = 1
+    ) -> float:
+        """Return the share of the `control` distances that is clearly gone, over all columns.
+
+        It is zero unless it is clear in at `least` so many of them.
+        """
         counts = np.array([np.sum(~np.isnan(each), axis=0) for each in (found, control)])
         used = (counts.min(axis=0) >= 10) & ~np.isin(self.columns, without)
         if not used.any():
@@ -70,7 +76,7 @@ class Dissimilarity:
         gains = 1 - (_means(found) + 1e-12) / usual
         errors = np.nanstd(np.vstack([found, control]), axis=0) * np.sqrt(np.sum(1 / counts, 0))
         clear = gains > np.maximum(KEYS.least_gain, KEYS.certainty * errors / usual)
-        return float(np.mean(gains * clear))
+        return float(np.mean(gains * clear)) if clear.sum() >= min(least, len(clear)) else 0.0
 
 
 def _means(distances: np.ndarray) -> np.ndarray:
@@ -175,16 +181,20 @@ def is_design(data: Data) -> bool:
 def score_times(data: Data, sizes: list[int], unlike: Dissimilarity) -> dict[int, float]:
     """Return the gain of each column that could be the time within the rows' groups."""
     gains, n_groups = {}, 1 if data.group_column is None else max(sizes[data.group_column], 2)
+    has_rivals = n_groups == 1 and sum(each.is_time for each in data.schema.types) > 2
     for t, each in enumerate(data.schema.types):
         is_grid = sizes[t] > 2 and KEYS.full <= len(data) / (n_groups * sizes[t]) <= 1 / KEYS.full
         if t == data.group_column or each.is_categorical or not each.coding:
             continue
         timed = replace(data, time_column=t)
+        if np.mean(~np.isnan(timed.time)) < KEYS.observed:
+            continue
         is_time = (is_grid or _is_named_time(data, t)) and _looks_like_time(timed, t, n_groups)
         if is_time or (_is_serial(data, t) and not 1 < n_groups <= MAX_INDICATORS):
             pairs = (_neighbours(timed.group, time) for time in (timed.time, None))
             found, control = (unlike.between(a[within], b[within]) for a, b, within in pairs)
-            if gain := unlike.gain(found, control, timed.keys) or KEYS.design * is_design(timed):
+            gain = unlike.gain(found, control, timed.keys, least=1 + has_rivals)
+            if gain := gain or KEYS.design * is_design(timed):
                 gains[t] = gain
     return {t: gain for t, gain in gains.items() if _is_named_time(data, t)} or gains
 

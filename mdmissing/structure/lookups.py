@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['LOOKUPS', 'Tally', 'tally', 'key_numbers', 'Lookup', 'agreeing_keys', 'agreeing_cells', 'agreeing_part',
-           'LookupSettings', 'try_lookup', 'judged', 'suspects', 'find_lookups', 'try_pair', 'find_pair_lookups']
+           'LookupSettings', 'try_lookup', 'judged', 'never_returns', 'without_cycles', 'suspects', 'find_lookups',
+           'try_pair', 'find_pair_lookups']
 
 # %% ../../nbs/library/structure/lookups.ipynb #0fc6e52f
 from collections.abc import Hashable, Sequence
@@ -17,8 +18,9 @@ import pandas as pd
 
 from ..foundations.copies import row_hashes
 from .core import MAX_EXCEPTIONS, Constraint, surprises
+from ..tables.data import Data
 from ..tables.schema import Schema
-from ..tables.types import ColumnType
+from ..tables.types import ColumnType, names_a_time
 
 # %% ../../nbs/library/structure/lookups.ipynb #15f02274
 @dataclass(frozen=True)
@@ -181,6 +183,7 @@ class LookupSettings:
     surprise: float = 15.0
     surprise_of_rest: float = 10.0  # Without the strongest key.
     singles: float = 0.1  # Good and Turing: the share of single keys is the chance of a new one.
+    cycle: int = 60  # The most values of a part of the calendar or the clock.
     screened_rows: int = 20_000
     screened_pairs: int = 1000
     paired_columns: int = 8  # That may form a key of two: 28 pairs.
@@ -205,8 +208,36 @@ def judged(found: Tally, members: tuple[int, ...], gives_labels: bool) -> Lookup
     if exceptions > MAX_EXCEPTIONS * rest:
         return None
     closed = bool(np.sum(found.sizes == 1) <= LOOKUPS.singles * found.sizes.sum())
+    if not closed and surprises(found.agreeing.clip(max=2), found.chances).sum() < LOOKUPS.surprise:
+        return None
     evidence = int(np.sum(found.agreeing - 1))
     return Lookup(members, evidence, exceptions, found.keys, found.answers, closed, gives_labels)
+
+# %% ../../nbs/library/structure/lookups.ipynb #1256972f
+def never_returns(answers: np.ndarray, times: np.ndarray) -> bool:
+    """Tell whether each answer has one stretch of time to itself."""
+    both = ~np.isnan(answers + times)
+    answers = answers[both][np.lexsort((answers[both], times[both]))]
+    return np.count_nonzero(np.diff(answers)) < len(np.unique(answers))
+
+
+def without_cycles(lookups: list[Lookup], data: Data) -> list[Lookup]:
+    """Return the lookups but those that hold only because their key has not yet come round."""
+    types, names = data.schema.types, data.schema.names
+
+    def is_accident(rule: Lookup) -> bool:
+        keys, target = rule.key_columns, rule.members[-1]
+        if any(i in data.keys or types[i].is_time for i in keys):
+            return False
+        is_named = any(names_a_time(names[i]) for i in keys)
+        if is_named and (types[target].is_time or str(names[target]).lower() in ("year", "yr")):
+            return True
+        if len(rule.keys) > LOOKUPS.cycle or data.time_column is None:
+            return False
+        is_renaming = len(np.unique(rule.answers)) == len(rule.keys)
+        return not is_renaming and never_returns(data.values[:, target], data.time)
+
+    return [rule for rule in lookups if not is_accident(rule)]
 
 # %% ../../nbs/library/structure/lookups.ipynb #53ea4500
 def suspects(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
