@@ -218,7 +218,7 @@ def never_returns(answers: np.ndarray, times: np.ndarray) -> bool:
     """Tell whether each answer has one stretch of time to itself."""
     both = ~np.isnan(answers + times)
     answers = answers[both][np.lexsort((answers[both], times[both]))]
-    return np.count_nonzero(np.diff(answers)) < len(np.unique(answers))
+    return int(np.count_nonzero(np.diff(answers))) < len(np.unique(answers))
 
 
 def without_cycles(lookups: list[Lookup], data: Data) -> list[Lookup]:
