@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from mdmissing import BisectionImputer
 from mdmissing.imputation.bisection import MAX_LEAVES, MAX_PREDICTORS, RidgeLogistic
-from mdmissing.imputation.descent import descend, grow
+from mdmissing.imputation.core import descend, grow
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

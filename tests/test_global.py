@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime, minimize, minimize_scalar
 
 from mdmissing import GlobalImputer, SNEImputer
-from mdmissing.imputation.global_method import pair_weights
+from mdmissing.imputation.core import Pairs, majorize, make_stress
+from mdmissing.imputation.global_method import minimize_stress, pair_weights
 from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, make_pairing
-from mdmissing.imputation.stress import majorize, make_stress, minimize_stress
 from mdmissing.tables.encoding import fit_encoder
 from mdmissing.tables.frames import open_table
 from mdmissing.tables.layout import Layout
@@ -64,6 +64,22 @@ def test_gradient_matches_finite_differences_where_rows_coincide(k, gamma):
     stress = make_stress(pairs, gamma, pair_weights(pairs) if k else None)
     numeric = approx_fprime(start.ravel(), lambda x: stress(x.reshape(Z.shape))[0])
     assert_allclose(stress(start)[1].ravel(), numeric, atol=1e-4)
+
+
+@pytest.mark.parametrize("k", [None, 3])
+def test_the_compiled_pairs_follow_the_formulas_for_old_and_new_rows(k):
+    Z = table(8, n_rows=20)
+    pairing = pairing_of(Z[:14], k)
+
+    def check(rows, gaps, pairs):
+        plain = Pairs(pairs.partners, pairs.partial, pairs.overlap, pairs.fixed)
+        slopes = np.random.default_rng(0).normal(size=pairs.partners.shape)
+        assert_allclose(pairs.squared_distances(rows), plain.squared_distances(rows))
+        assert_allclose(pairs.gradient(rows, slopes), plain.gradient(rows, slopes))
+        return rows
+
+    check(pairing.start, None, pairing.pairs())
+    pairing.fill_new(Z[14:], pairing.start, check, None)
 
 
 def test_partners_are_the_nearest_other_rows_on_the_observed_cells():

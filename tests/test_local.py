@@ -10,9 +10,8 @@ from scipy.spatial import KDTree
 from mdmissing import LocalImputer
 from mdmissing.datasets import make_clusters
 from mdmissing.foundations.neighbors import EXACT_ROWS, NeighborIndex, k_means, partition
-from mdmissing.imputation.joint import start_values
-from mdmissing.imputation.local import MAX_PUBLISHED_ROWS, plain_sweep
-from mdmissing.imputation.local_published import PublishedSettings, plain_published, solve_published
+from mdmissing.imputation.core import PublishedSettings, plain_published, plain_sweep, start_values
+from mdmissing.imputation.local import MAX_PUBLISHED_ROWS, solve_published
 
 N = np.nan
 

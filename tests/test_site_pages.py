@@ -136,7 +136,7 @@ def test_the_reference_has_signatures_inherited_methods_and_notebooks():
     (text,) = [page.markdown for page in pages if page.url == "api/LocalImputer.html"]
     assert "LocalImputer(method='masked', *, n_neighbors=None," in text
     assert "{#mdmissing.LocalImputer.transform}" in text
-    assert re.search(r"\(\.\./\.\./nbs/1_imputation/\w+_local\.ipynb\)", text)
+    assert re.search(r"\(\.\./\.\./nbs/library/imputation/local\.ipynb\)", text)
     names = {"mdmissing.LocalImputer.fit", "mdmissing.datasets.load", "mdmissing.plot.STYLE"}
     assert names <= set(api.public_names())
 

@@ -11,14 +11,14 @@ from scipy.stats import entropy
 
 from mdmissing import SNEImputer
 from mdmissing.datasets import load
-from mdmissing.imputation.pairs import make_pairing
-from mdmissing.imputation.similarity import (
+from mdmissing.imputation.core import (
     Schedule,
     find_beta,
     guarded_descent,
     make_divergence,
     plain_descent,
 )
+from mdmissing.imputation.pairs import make_pairing
 from mdmissing.tables.layout import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -61,13 +61,13 @@ def test_gradient_matches_finite_differences(k, exaggeration):
 
 def test_small_guarded_steps_are_scaled_and_clipped():
     pairing, pairs = problem(1, n_rows=30, rate=0.2)
-    layout, gaps = pairing.layout, np.isnan(pairing.Z)
+    box, gaps = (pairing.layout.low, pairing.layout.high), np.isnan(pairing.Z)
     cost, momenta = make_divergence(pairs, find_beta(pairs, 8)), [0.0, 0.2, 0.7, 0.4]
     before = x = pairing.start
     for momentum in momenta:
         step = -0.02 * gaps * cost(x)[1] / cost.curvature() + momentum * (x - before)
-        before, x = x, np.clip(x + step, layout.low, layout.high)
-    found, _ = guarded_descent(cost, pairing.start, gaps, layout, Schedule(0.02, momenta, 0))
+        before, x = x, np.clip(x + step, *box)
+    found, _ = guarded_descent(cost, pairing.start, gaps, box, Schedule(0.02, momenta, 0))
     assert_allclose(found, x)
 
 
@@ -116,12 +116,12 @@ def test_the_plain_descent_fills_each_new_row_on_its_own():
 @pytest.mark.parametrize(("rate", "momentum"), [(0.5, 0.5), (100, 0.9), (0.5, 3)])
 def test_the_guarded_descent_ends_at_a_stationary_table(seed, rate, momentum):
     pairing, pairs = problem(seed)
-    layout, gaps = pairing.layout, np.isnan(pairing.Z)
+    box, gaps = (pairing.layout.low, pairing.layout.high), np.isnan(pairing.Z)
     cost = make_divergence(pairs, np.minimum(find_beta(pairs, 4), 2), 2)
     schedule = Schedule(rate, [momentum] * 2000, 1e-8)
-    x, _ = guarded_descent(cost, pairing.start, gaps, layout, schedule)
+    x, _ = guarded_descent(cost, pairing.start, gaps, box, schedule)
     slopes = approx_fprime(x.ravel(), lambda z: cost(z.reshape(x.shape))[0].sum()).reshape(x.shape)
-    assert_allclose(np.clip(x - slopes, layout.low, layout.high)[gaps], x[gaps], atol=1e-3)
+    assert_allclose(np.clip(x - slopes, *box)[gaps], x[gaps], atol=1e-3)
 
 
 def test_momentum_does_not_leave_a_gap_at_the_end_of_its_range():
@@ -135,16 +135,16 @@ def test_momentum_does_not_leave_a_gap_at_the_end_of_its_range():
 def test_a_descent_stops_early_only_where_the_gradient_is_small(guarded, rate, momentum):
     for seed in range(4):
         pairing, pairs = problem(seed, n_rows=8, rate=0.15)
-        layout, gaps = pairing.layout, np.isnan(pairing.Z)
+        box, gaps = (pairing.layout.low, pairing.layout.high), np.isnan(pairing.Z)
         cost = make_divergence(pairs, np.full((len(gaps), 1), 0.5), 2)
         schedule = Schedule(rate, [momentum] * 400, 1e-3)
         if guarded:
-            x, history = guarded_descent(cost, pairing.start, gaps, layout, schedule)
+            x, history = guarded_descent(cost, pairing.start, gaps, box, schedule)
         else:
             x, history = plain_descent(cost, pairing.start, gaps, schedule)
         slopes = approx_fprime(x.ravel(), lambda z, C=cost: C(z.reshape(-1, 4))[0].sum())
         aim = x - slopes.reshape(x.shape) / cost.curvature()
-        step = (np.clip(aim, layout.low, layout.high) if guarded else aim) - x
+        step = (np.clip(aim, *box) if guarded else aim) - x
         assert (len(history) <= 400) == (np.abs(step[gaps]).max() < 1e-3) == (rate is None)
 
 
