@@ -230,3 +230,59 @@ def test_only_the_users_own_table_is_warned_about():
     with pytest.warns(UserWarning, match="-999") as caught:
         scores(X, [LocalImputer(), SimpleImputer()])
     assert len(caught) == 1
+
+
+@pytest.fixture
+def visits():
+    """Forty patients on eight days, shuffled, with unrelated measurements that each one keeps."""
+    rng = np.random.default_rng(1)
+    patient = np.arange(40).repeat(8)
+    table = pd.DataFrame(rng.normal(size=(40, 6))[patient] + rng.normal(0, 0.1, (320, 6)))
+    day = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.tile(np.arange(8), 40), "D")
+    table = table.add_prefix("x").assign(who=[f"P{i}" for i in patient], day=day)
+    return table.sample(frac=1, random_state=0)
+
+
+def test_a_split_by_group_reverses_the_ranking(visits):
+    rivals = {"mean": SimpleImputer(), "nearest": KNNImputer(n_neighbors=1)}
+    errors = partial(scores, visits.drop(columns="day"), rivals)
+    assert errors(new_rows=True)["numeric_error"].idxmin() == "nearest"
+    assert errors(new_rows="group")["numeric_error"].idxmin() == "mean"
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("in_index", [False, True])
+@pytest.mark.parametrize(("kind", "key"), [("time", "day"), ("group", "who")])
+def test_a_key_parts_the_training_rows_from_the_test_rows(spy, visits, kind, key, in_index, named):
+    imputer, calls = spy
+    X = visits.set_index(["who", "day"]) if in_index else visits
+    scores(X, imputer, visits["x0"], new_rows=kind, split_by=key if named else "auto", n_repeats=2)
+    train, test, train_again = (calls[i][1].reset_index()[key] for i in (0, 2, 3))
+    assert (train.count(), test.count()) == (240, 80)
+    assert not set(train) & set(test)
+    assert train.max() < test.min() if kind == "time" else set(train) != set(train_again)
+
+
+def test_rows_without_a_time_are_on_neither_side(spy, visits):
+    imputer, calls = spy
+    X = pl.from_pandas(visits.assign(day=visits["day"].mask(visits["who"] == "P0")))
+    scores(X, imputer, new_rows="time", split_by="day", n_repeats=1)
+    assert (len(calls[0][1]), len(calls[-1][1])) == (39 * 6, 39 * 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"new_rows": "time"}, "none was found.*split_by"),
+        ({"new_rows": "group"}, "none was found.*split_by"),
+        ({"new_rows": "later"}, "new_rows must be"),
+        ({"split_by": "a"}, "split_by needs"),
+        ({"new_rows": "time", "split_by": "site"}, "'site' must be a column of numbers"),
+        ({"new_rows": "group", "split_by": "site"}, "only one value"),
+        ({"new_rows": "group", "split_by": "absent"}, "absent"),
+    ],
+)
+def test_a_split_without_a_key_is_refused(options, message):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["a", "b"])
+    with pytest.raises(ValueError, match=message):
+        compare_imputers(X.assign(site="north"), SimpleImputer(), **options)

@@ -38,6 +38,7 @@ from mdmissing.foundations.parameters import (
 from ..foundations.threads import count_threads, interruptible, single_blas_thread
 from .columns import Column
 from .data import Data
+from .drift import Finding, drift_warnings, profile_table
 from .frames import PolarsTable, Table, open_table
 from .layout import Layout
 from .models import Method, Model, Solution, fit_matrix_model
@@ -301,6 +302,10 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             self.__dict__.update(self._learn(table, schema, columns, rng))
         self._names = table.names if table.has_names else None
         self._had_gaps = [i for i in range(schema.n_columns) if columns[i].missing.any()]
+        if self.model_.schema is not schema:  # The method read some column as another type.
+            columns = self.model_.schema.read(table)
+        keys = getattr(self, "group_", None), getattr(self, "time_", None)
+        self._profile = profile_table(self.model_.schema, columns, *keys)
         return self
 
     def transform(self, X: TableLike) -> Any:
@@ -312,7 +317,25 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def fit_transform(self, X: TableLike, y: Target | None = None) -> Any:
         """Learn from the table `X`, and return a copy with its gaps filled."""
         self.fit(X, y)
-        return self._fill(*self._read(X))
+        return self._fill(*self._open(X))
+
+    def check(self, X: TableLike) -> pd.DataFrame:
+        """Return the ways in which `X` is far from the fitted table, of which `transform` warns.
+
+        Parameters
+        ----------
+        X : array, pandas frame or polars frame
+            A table with the columns of `fit`. Fewer than ten rows are not judged.
+
+        Returns
+        -------
+        DataFrame
+            A row for each ``column`` at fault, and none if all is well. The ``problem`` is "units",
+            "range", "swapped", "levels" or "gaps", and ``detail`` puts it in words.
+        """
+        _, columns = self._open(X)
+        findings = pd.DataFrame(self._profile.findings(columns), columns=list(Finding._fields))
+        return findings.astype({"column": object, "problem": "string", "detail": "string"})
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Return the names of the output columns."""
@@ -329,6 +352,13 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         return super().__sklearn_clone__().set_output(transform=self._output)
 
     def _read(self, X: TableLike) -> tuple[Table, list[Column]]:
+        """Open a later table, and warn if it is far from the fitted one."""
+        table, columns = self._open(X)
+        if not _SILENT.get():
+            warn(drift_warnings(self._profile.findings(columns)))
+        return table, columns
+
+    def _open(self, X: TableLike) -> tuple[Table, list[Column]]:
         check_is_fitted(self, "model_")
         table = open_table(X)
         if not table.has_names or table.names != self._names:
