@@ -15,6 +15,7 @@ from .bench_sweep import tables
 from .everyday import through_csv
 
 COUNT, LEAST_ROWS, MOST_ROWS, FITTED = 100, 60, 2000, 0.7
+HELD_OUT = 250  # The first table, in the order of the draw, that played no part in any setting.
 CONVERSIONS = {
     "times 2.54": (2.54, 0),
     "times 1.8, plus 32": (1.8, 32),
@@ -30,20 +31,20 @@ def fit(table: pd.DataFrame) -> ChainedImputer:
         return ChainedImputer(relations=False, n_jobs=1).fit(table)
 
 
-def splits() -> Iterator[tuple[str, dict[str, tuple[ChainedImputer, pd.DataFrame]]]]:
-    """Yield, for each table that is not refused, two fitted imputers with their other rows."""
-    for name, whole in tables():
-        if len(whole) >= LEAST_ROWS:
-            table = through_csv(whole[:MOST_ROWS])
-            cut = int(FITTED * len(table))
-            orders = {"random": table.sample(frac=1, random_state=0), "file order": table}
-            try:
-                fits = {k: (fit(rows[:cut]), rows[cut:]) for k, rows in orders.items()}
-                for imputer, rows in fits.values():
-                    imputer.check(rows)
-                yield name, fits
-            except TableError:
-                continue
+def splits(start: int) -> Iterator[tuple[str, dict[str, tuple[ChainedImputer, pd.DataFrame]]]]:
+    """Yield, for each table from `start` that is not refused, two imputers and their other rows."""
+    long_enough = ((name, whole) for name, whole in tables() if len(whole) >= LEAST_ROWS)
+    for name, whole in islice(long_enough, start, None):
+        table = through_csv(whole[:MOST_ROWS])
+        cut = int(FITTED * len(table))
+        orders = {"random": table.sample(frac=1, random_state=0), "file order": table}
+        try:
+            fits = {order: (fit(rows[:cut]), rows[cut:]) for order, rows in orders.items()}
+            for imputer, rows in fits.values():
+                imputer.check(rows)
+        except TableError:
+            continue
+        yield name, fits
 
 
 def accidents(batch: pd.DataFrame) -> Iterator[tuple[str, list[str], pd.DataFrame]]:
@@ -73,7 +74,7 @@ def accidents(batch: pd.DataFrame) -> Iterator[tuple[str, list[str], pd.DataFram
 def drift(start: int) -> pd.DataFrame:
     """Return the counts for a hundred tables, and print every finding in unspoiled rows."""
     warned = defaultdict(list)
-    for name, fits in islice(splits(), start, start + COUNT):
+    for name, fits in islice(splits(start), COUNT):
         imputer, batch = fits["random"]
         ordinary = {f"none: {order}": pair for order, pair in fits.items()}
         for case, (fitted, rows) in (
@@ -97,4 +98,4 @@ def drift(start: int) -> pd.DataFrame:
     return result.assign(share=(result["warned"] / result["tables"]).map("{:.0%}".format))
 
 
-BENCHMARKS = {"drift-tuning": lambda: drift(0), "drift-held-out": lambda: drift(COUNT)}
+BENCHMARKS = {"drift-tuning": lambda: drift(0), "drift-held-out": lambda: drift(HELD_OUT)}

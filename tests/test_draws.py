@@ -256,6 +256,7 @@ def test_a_series_is_bridged_between_its_neighbours():
     assert np.mean([table["level"].diff().std() for table in tables]) == pytest.approx(1, abs=0.15)
 
 
+@pytest.mark.filterwarnings("ignore:Nearly all gaps")
 def test_calls_on_other_rows_share_parameters_but_not_noise():
     rng = np.random.default_rng(0)
     imputer = ChainedImputer().fit(ampute(rng.multivariate_normal([0] * 3, 1 + np.eye(3), 30), 0.1))

@@ -131,3 +131,9 @@ def test_only_the_group_may_be_all_new():
 def test_the_columns_of_an_array_are_named_by_position():
     X = clinic()[["height", "celsius"]].to_numpy()
     assert problems(LocalImputer().fit(X[:200]), X[200:, ::-1]) == {0: "swapped", 1: "swapped"}
+
+
+def test_large_numbers_that_grew_are_not_taken_for_temperatures():
+    table = clinic()[["celsius", "height"]].assign(celsius=lambda t: 5000 + 100 * t.celsius)
+    later = table[200:].assign(celsius=lambda t: 1.8 * t.celsius)
+    assert problems(LocalImputer().fit(table[:200]), later) == {}

@@ -98,6 +98,7 @@ def test_rows_of_one_call_inform_each_other_only_if_declared():
     ).median()
 
 
+@pytest.mark.filterwarnings("ignore:Nearly all gaps")
 def test_a_new_row_draws_on_the_fitted_rows_of_its_group():
     truth = visits()
     new = truth[:100].assign(level=N)

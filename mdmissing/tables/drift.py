@@ -35,6 +35,7 @@ class DriftSettings:
     factor: float = 2.0  # Pounds to kilograms is 2.2. Smaller changes happen by themselves.
     gross_factor: float = 50.0  # No group or trend differs so much, and keeps its shape.
     spread: float = 1.5  # The ratio by which the spread may differ after a conversion.
+    degrees: float = 500.0  # Larger numbers are hardly temperatures.
     far: float = 3.0  # In fitted ranges. A new season lies within two.
     far_trend: float = 100.0
     trend: float = 0.7  # A rank correlation with time.
@@ -148,7 +149,8 @@ def find_conversion(profile: Profile, now: np.ndarray) -> str | None:
         if max(factor, 1 / factor) >= least and are_alike((a / np.abs(a).max()).round(9), back):
             size = f"{float(f'{max(factor, 1 / factor):.2g}'):g}"
             return f"about {size} times {'larger' if factor > 1 else 'smaller'} than at fit"
-    if are_unlike(then, now) and has_left(then, now) and not profile.moves:
+    could_be_degrees = abs(_middle(then)) < DRIFT.degrees and not profile.moves
+    if could_be_degrees and are_unlike(then, now) and has_left(then, now):
         if are_alike(then, (now - 32) / 1.8):
             return "like Fahrenheit after Celsius"
         if are_alike(then, now * 1.8 + 32):

@@ -38,7 +38,7 @@ from mdmissing.foundations.parameters import (
 from ..foundations.threads import count_threads, interruptible, single_blas_thread
 from .columns import Column
 from .data import Data
-from .drift import Finding, drift_warnings, profile_table
+from .drift import drift_warnings, profile_table
 from .frames import PolarsTable, Table, open_table
 from .layout import Layout
 from .models import Method, Model, Solution, fit_matrix_model
@@ -334,8 +334,9 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             "range", "swapped", "levels" or "gaps", and ``detail`` puts it in words.
         """
         _, columns = self._open(X)
-        findings = pd.DataFrame(self._profile.findings(columns), columns=list(Finding._fields))
-        return findings.astype({"column": object, "problem": "string", "detail": "string"})
+        dtypes = {"column": "object", "problem": "string", "detail": "string"}
+        findings = pd.DataFrame(self._profile.findings(columns), columns=list(dtypes))
+        return findings.astype(dtypes)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Return the names of the output columns."""
