@@ -256,12 +256,12 @@ def test_a_series_is_bridged_between_its_neighbours():
     assert np.mean([table["level"].diff().std() for table in tables]) == pytest.approx(1, abs=0.15)
 
 
-@pytest.mark.filterwarnings("ignore:Nearly all gaps")
 def test_calls_on_other_rows_share_parameters_but_not_noise():
     rng = np.random.default_rng(0)
     imputer = ChainedImputer().fit(ampute(rng.multivariate_normal([0] * 3, 1 + np.eye(3), 30), 0.1))
     batches = np.dstack([rng.normal(1, 0.01, (2, 400)), np.full((2, 400, 2), N)])
-    first, second = (np.array(imputer.sample(batch, 15))[:, :, 1] for batch in batches)
+    with pytest.warns(UserWarning, match="Nearly all gaps"):
+        first, second = (np.array(imputer.sample(batch, 15))[:, :, 1] for batch in batches)
     assert abs(np.corrcoef(first[0], second[0])[0, 1]) < 0.2
     assert np.corrcoef(first.mean(axis=1), second.mean(axis=1))[0, 1] > 0.85
 

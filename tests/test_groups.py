@@ -98,11 +98,11 @@ def test_rows_of_one_call_inform_each_other_only_if_declared():
     ).median()
 
 
-@pytest.mark.filterwarnings("ignore:Nearly all gaps")
 def test_a_new_row_draws_on_the_fitted_rows_of_its_group():
     truth = visits()
     new = truth[:100].assign(level=N)
-    assert error(AutoImputer().fit(truth[100:]).transform(new), new, truth[:100]) < 1.05
+    with pytest.warns(UserWarning, match="Nearly all gaps"):
+        assert error(AutoImputer().fit(truth[100:]).transform(new), new, truth[:100]) < 1.05
 
 
 def test_long_runs_and_ends_are_filled_and_reported_honestly():
