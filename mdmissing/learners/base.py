@@ -85,6 +85,7 @@ class Learner:
 
     uses_keys: ClassVar[bool] = False  # It consults other rows by their group or time.
     extrapolates: ClassVar[bool] = False  # It answers only beyond the fitted times.
+    prior: ClassVar[float] = 1.0  # Its relative weight before any evidence.
     is_slow: ClassVar[bool] = False  # In a very long table it must repay its time.
 
     def columns(self, data: Data) -> list[int]:

@@ -8,7 +8,7 @@ __all__ = ['PANEL', 'Coordinates', 'make_coordinates', 'History', 'PanelSettings
            'PanelFeatures', 'Panel', 'fit_departures', 'PanelRows', 'panel_rows', 'PanelLearner']
 
 # %% ../../nbs/library/learners/panel.ipynb #c0d24f29
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -176,8 +176,8 @@ class Ridge:
         return self.intercept + self.slopes @ features
 
 
-def fit_ridge(features: np.ndarray, y: np.ndarray) -> Ridge:
-    """Regress `y` on the rows of `features`."""
+def fit_ridge(features: np.ndarray, y: np.ndarray, effect: float = 1.0) -> Ridge:
+    """Regress `y` on the rows of `features`. `effect` cells are worth one independent cell."""
     n, mean = len(y), features.mean(axis=1)
     scale = features.std(axis=1) + 1e-3
     X, centred = (features - mean[:, None]) / scale[:, None], y - y.mean()
@@ -185,8 +185,10 @@ def fit_ridge(features: np.ndarray, y: np.ndarray) -> Ridge:
     cross = axes.T @ (X @ centred) / n
     inverse = 1 / (variances + np.array(PANEL.penalties)[:, None])
     loss = centred.var() - np.sum(cross**2 * inverse * (2 - variances * inverse), axis=1)
-    freedom = np.maximum(1 - 1.4 * (1 + np.sum(variances * inverse, axis=1)) / n, 1e-3)
-    slopes = axes @ (cross * inverse[np.argmin(loss / freedom**2)]) / scale
+    freedom = 1 - 1.4 * effect * (1 + np.sum(variances * inverse, axis=1)) / n
+    scores = np.where(freedom > 0, loss / np.maximum(freedom, 1e-3) ** 2, np.inf)
+    best = np.argmin(scores) if freedom[-1] > 0 else -1
+    slopes = axes @ (cross * inverse[best]) / scale
     return Ridge(slopes, float(y.mean() - mean @ slopes))
 
 # %% ../../nbs/library/learners/panel.ipynb #f6f9e662
@@ -260,12 +262,18 @@ def _most_related(others: np.ndarray, coordinates: Coordinates) -> list[np.ndarr
     return related
 
 
-def fit_departures(y: np.ndarray, t: GroupSummary, features: np.ndarray, link: Link) -> Departures:
+def fit_departures(
+    y: np.ndarray,
+    t: GroupSummary,
+    features: np.ndarray,
+    link: Link,
+    fit: Callable[[np.ndarray, np.ndarray], Ridge] = fit_ridge,
+) -> Departures:
     cells = ~np.isnan(y) & (t.count > 0)
     if not cells.any():
         return Departures(Ridge(np.zeros(len(features)), 0.0), 1.0)
     features, departures = features[:, cells], (y - t.line)[cells]
-    ridge = fit_ridge(features, departures)
+    ridge = fit(features, departures)
     residuals = departures - ridge.predict(features)
     error = float(np.sqrt(np.sum(residuals**2) / np.sum(remoteness(t)[cells] ** 2)))
     return Departures(replace(ridge, intercept=ridge.intercept + link.bias(residuals)), error)
@@ -314,7 +322,7 @@ class PanelLearner(Learner):
             block, link = features.coordinates.blocks[i], features.coordinates.links[i]
             own = rows.summaries[block]
             if i in runs:
-                lost = rng.integers(runs[i], size=n_rows) * (rng.random(n_rows) < 0.5)
+                lost = np.where(rng.random(n_rows) < 0.5, rng.integers(runs[i], size=n_rows), 0)
                 wide = around.positions.widened(lost, (lost > 0) * (runs[i] - 1 - lost))
                 own = replace(around, Y=around.Y[block], positions=wide).summarise(
                     features.pseudo_rows[block]

@@ -69,8 +69,8 @@ def plan_new_rows(
     observed, folds = ~np.isnan(data.values), []
     patterns, is_target = GapPatterns.of(data), np.isin(range(observed.shape[1]), list(targets))
     for k in range(min(n_folds, n_groups // size) if size else 1):
-        left_out = early | late | ((k * size <= units) & (units < (k + 1) * size))
-        withheld = observed & left_out[:, None]
+        left_out = (k * size <= units) & (units < (k + 1) * size)
+        withheld = observed & (early | late | left_out)[:, None]
         withheld &= np.sum(observed & ~withheld, axis=0) >= 2
         found = Extent.of(data.with_values(np.where(withheld, np.nan, data.values))).situations(
             data
@@ -80,6 +80,6 @@ def plan_new_rows(
             chosen[rng.permutation(np.flatnonzero(found == situation))[: NEW_ROWS.tested]] = True
         situations[chosen] = found[chosen]
         rows, blank, tested = patterns.queries(withheld & chosen[:, None] & is_target, rng)
-        unseen = withheld & ~in_company[:, None]
-        folds.append(Fold(withheld, unseen, rows, blank, tested, np.ones(len(rows), bool)))
+        unseen, typical = withheld & ~in_company[:, None], ~(left_out & (early | late))
+        folds.append(Fold(withheld, unseen, rows, blank, tested, typical[rows]))
     return NewRows([fold for fold in folds if fold.tested.any()], situations, units)
