@@ -25,11 +25,12 @@ from mdmissing.chained.conditionals import (
 from .features import Features, make_features
 from .multilevel import index_panel
 from .plan import Step, binding_rules, plan_steps, repair
-from .terms import Design, PanelIndex, RegressionProblem, Sampler
+from .terms import Design, PanelIndex, RegressionProblem, Sampler, continued
 from ..structure.constraints import Constraints
 from ..structure.core import Constraint
 from ..structure.lookups import Lookup
 from ..structure.orders import Order
+from ..structure.situations import Extent
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS, Levels
 from ..tables.numbers import Continuous, FewValues, Semicontinuous, measure, number_type
@@ -45,6 +46,7 @@ class IncompleteTable:
     shifts: Mapping[int, Shift]
     steps: list[Step]
     panel: PanelIndex
+    new: np.ndarray | None = None  # Marks the rows that were not there at `fit`, if there are any.
 
     @classmethod
     def of(
@@ -61,6 +63,12 @@ class IncompleteTable:
         """Whether one sweep is exact, as no draw depends on another."""
         alone = len(self.steps) <= 1 and not any(step.dependents for step in self.steps)
         return alone and not self.data.keys
+
+    @property
+    def has_new_groups(self) -> bool:
+        if self.new is None or self.data.group_column is None:
+            return False
+        return bool(Extent.of(self.data[~self.new]).in_new_group(self.data).any())
 
     def filled(self, cells: np.ndarray | float) -> np.ndarray:
         values = self.data.values.copy()
@@ -142,7 +150,10 @@ class Models:
     """The training table's features, and a model for each of `columns`."""
 
     def __init__(self, table: IncompleteTable, columns: set[int]) -> None:
-        self.table, self.features = table, make_features(table.data, table.gaps, table.panel.group)
+        unread = table.gaps.copy()
+        if table.has_new_groups:
+            unread[:, table.data.group_column] = True
+        self.table, self.features = table, make_features(table.data, unread, table.panel.group)
         start = self.state(table)
         self.columns = {i: column_model(start, self.features, i) for i in sorted(columns)}
 
@@ -178,6 +189,8 @@ def draw_model(
     problem = RegressionProblem(
         observed, missing, *predictors, models.features.knots, *rngs, *shared
     )
+    if (new := query.table.new) is not None:
+        problem = continued(problem, np.bincount(step.units, new[step.rows]) > 0)
     if offset and not barred[offset.column]:
         starts = query.values[step.rows, offset.column]
         distances = offset.sign * (y - training.values[model.observed, offset.column])

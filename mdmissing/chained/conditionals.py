@@ -54,7 +54,16 @@ class Linear(Conditional):
     def varied_sampler(self, problem: RegressionProblem, y: np.ndarray) -> Sampler:
         usual = self.usual
         sampler = number_sampler(problem, y, self.limits, self.whole, self.logarithmic)
-        return sampler if usual is None else lambda which: nearest_of(usual, sampler(which))
+        if usual is None:
+            return sampler
+        may_pass = problem.missing.excess > 0
+
+        def sample(which: np.ndarray) -> np.ndarray:
+            drawn = sampler(which)
+            passes = may_pass[which] & ((drawn < usual[0]) | (drawn > usual[-1]))
+            return np.where(passes, drawn, nearest_of(usual, drawn))
+
+        return sample
 
 
 @dataclass(frozen=True)

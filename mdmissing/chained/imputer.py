@@ -6,17 +6,19 @@
 __all__ = ['ConstrainedModel', 'ChainedImputer']
 
 # %% ../../nbs/library/chained/imputer.ipynb #8254874f
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from .draws import Sampling, keep_training
 from .features import standard_deviations
 from ..mixtures.method import MixtureMethod
-from ..structure.constraints import Constraints, Guesses
+from ..structure.constraints import Guesses
 from ..structure.discovery import Structure
 from ..structure.imputer import StructuredImputer
+from ..structure.situations import Extent
+from ..structure.traits import Trait, find_traits, trait_fills
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.models import MatrixModel, fit_matrix_model
@@ -28,21 +30,41 @@ class ConstrainedModel:
     """A model whose fills obey the table's constraints."""
 
     model: MatrixModel
-    constraints: Constraints
+    structure: Structure
+    extent: Extent
+    traits: list[Trait] = field(default_factory=list)
 
     @property
     def schema(self) -> Schema:
         return self.model.schema
 
+    def guesses(
+        self, settled: np.ndarray, gaps: np.ndarray, n_jobs: int | None, label: str | None = None
+    ) -> np.ndarray:
+        """Fill the `gaps` as if no new group or time were known."""
+        familiar = self.extent.familiar(self.structure.data(settled))
+        return np.where(gaps, self.model.complete(familiar, gaps, n_jobs, label), settled)
+
+    def with_traits(self, settled: np.ndarray, n_jobs: int | None) -> Self:
+        gaps = np.isnan(settled) & np.isin(range(settled.shape[1]), self.schema.filled)
+
+        def estimate(rows: np.ndarray) -> np.ndarray:
+            return self.guesses(settled[rows], gaps[rows], n_jobs)
+
+        return replace(self, traits=find_traits(self.structure.constraints, settled, estimate))
+
     def complete(
         self, values: np.ndarray, gaps: np.ndarray, n_jobs: int | None, label: str | None
     ) -> np.ndarray:
-        settled = self.constraints.solve(values)[0]
+        constraints = self.structure.constraints
+        settled = constraints.solve(values)[0]
+        if self.traits:
+            settled = np.where(gaps, trait_fills(self.traits, constraints, settled), settled)
         guessed = gaps & np.isnan(settled)
-        fills = self.model.complete(settled, guessed, n_jobs, label)
+        fills = self.guesses(settled, guessed, n_jobs, label)
         rows = np.flatnonzero(guessed.any(axis=1))
         spread = guessed[rows] * standard_deviations(self.schema.types)
-        fills[rows] = self.constraints.project(Guesses(fills[rows], spread))
+        fills[rows] = constraints.project(Guesses(fills[rows], spread))
         return fills
 
 # %% ../../nbs/library/chained/imputer.ipynb #f0d03ab3
@@ -75,7 +97,11 @@ class ChainedImputer(Sampling, StructuredImputer):
         settled = distinct.with_values(structure.constraints.solve(distinct.values)[0])
         method = MixtureMethod(["student"], n_jobs=self.n_jobs, label=self._label("mixtures"))
         model, _ = fit_matrix_model(settled, method, rng)
+        constraints = replace(structure.constraints, schema=model.schema)
+        constrained = ConstrainedModel(
+            model, replace(structure, constraints=constraints), Extent.of(settled)
+        )
         return structure, {
-            "model_": ConstrainedModel(model, replace(structure.constraints, schema=model.schema)),
+            "model_": constrained.with_traits(settled.values, self.n_jobs),
             "_training": keep_training(structure.schema.values(columns), structure, rng),
         }

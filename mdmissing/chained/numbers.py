@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NUMBER_DRAWS', 'SCALES', 'NumberDrawSettings', 'draw_power', 'donor_picker', 'DrawnRegression',
-           'independent_regression', 'mixed_regression', 'number_sampler']
+           'independent_regression', 'doubted_trend', 'mixed_regression', 'number_sampler']
 
 # %% ../../nbs/library/chained/numbers.ipynb #cf434bdb
 import math
@@ -15,7 +15,7 @@ import numpy as np
 
 from .core import draw_slopes, ridge_root
 from .features import Transform, log_offset
-from .multilevel import Covariance, mixed_step
+from .multilevel import Covariance, MixedModel, mixed_step
 from .terms import RegressionProblem, Sampler, choose_terms, propose
 from ..foundations.threads import kernel
 
@@ -26,6 +26,9 @@ class NumberDrawSettings:
     rows_for_each: int = 3  # Main feature.
     donors: int = 30  # At least.
     reach: float = 0.5  # How far a draw may pass the observed range, as a share of it.
+    slack: float = (
+        3.0  # And how much further, for each width that a new row's predictors pass theirs.
+    )
     mixed_steps: int = 3  # Before terms are chosen, and again after. Later sweeps need one.
 
 
@@ -127,6 +130,17 @@ def independent_regression(
     return DrawnRegression(fitted, predicted, y - fitted, lambda at, noise: predicted[at] + noise)
 
 
+def doubted_trend(
+    steps: np.ndarray, X: np.ndarray, y: np.ndarray, model: MixedModel, chance: float
+) -> np.ndarray:
+    """Return what the `steps` past the edge add to each row, or 0 where the trend holds."""
+    white = model.covariance.whiten(np.concatenate([X, y[None]]))[0]
+    root = ridge_root(white[:-1], NUMBER_DRAWS.ridge)
+    scores, directions = root @ (white[:-1] @ white[-1]), root @ steps
+    z = scores @ directions / (model.deviation * np.linalg.norm(directions, axis=0) + 1e-300)
+    return np.where((z**2 - math.log(len(y))) / 2 > chance, 0.0, model.slopes @ steps)
+
+
 def mixed_regression(
     problem: RegressionProblem, terms: np.ndarray, offers: np.ndarray, X: np.ndarray, y: np.ndarray
 ) -> DrawnRegression:
@@ -146,6 +160,8 @@ def mixed_regression(
         model = mixed_step(X, y, covariance, ridge, len(y) - len(X), rng)
         covariance = problem.cache[key] = model.covariance
     fixed = model.slopes @ problem.missing(terms)
+    if problem.missing.excess.any():
+        fixed -= doubted_trend(problem.missing.continuation(terms), X, y, model, rng.logistic())
     return DrawnRegression(
         y - model.residuals,
         fixed + model.effects[problem.panel.group[rows]],
@@ -175,14 +191,14 @@ def number_sampler(
     model = regress(problem, terms, offers, X, (scores - mean) / deviation)
     weights = rng.exponential(size=len(y))
     pick = donor_picker(model.fitted, model.residuals, weights, model.predicted, problem.noise)
-    reach = NUMBER_DRAWS.reach * (most - least)
-    low, high = max(limits[0], least - reach), min(limits[1], most + reach)
+    reach = (NUMBER_DRAWS.reach + NUMBER_DRAWS.slack * problem.missing.excess) * (most - least)
+    low, high = np.maximum(limits[0], least - reach), np.minimum(limits[1], most + reach)
 
     def sample(which: np.ndarray) -> np.ndarray:
         donors, residuals = pick(which)
         drawn = size * (undo(mean + deviation * model.add(which, residuals)) - offset)
         if whole:
             drawn = np.floor(drawn + problem.noise.random(len(which)))
-        return np.where((drawn >= low) & (drawn <= high), drawn, y[donors])
+        return np.where((drawn >= low[which]) & (drawn <= high[which]), drawn, y[donors])
 
     return sample

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PLAIN', 'PRODUCT', 'SQUARE', 'SIGMOID', 'CLIP', 'WIDTH', 'Sampler', 'TERMS', 'evaluate', 'plain', 'Design',
-           'PanelIndex', 'RegressionProblem', 'TermSettings', 'curved_terms', 'by_correlation', 'propose',
-           'choose_terms']
+           'PanelIndex', 'RegressionProblem', 'Continued', 'continued', 'TermSettings', 'curved_terms',
+           'by_correlation', 'propose', 'choose_terms']
 
 # %% ../../nbs/library/chained/terms.ipynb #98d29f41
 import math
@@ -62,6 +62,15 @@ class Design:
     def __call__(self, terms: np.ndarray) -> np.ndarray:
         return evaluate(self.matrix, self.rows, terms)
 
+    def continuation(self, terms: np.ndarray) -> np.ndarray:
+        """Return the part of the terms' values that comes from going past the observed rows."""
+        return np.zeros((len(terms), len(self.rows)))
+
+    @property
+    def excess(self) -> np.ndarray:
+        """How far each row's features lie outside the observed ranges, in widths of those."""
+        return np.zeros(len(self.rows))
+
 
 @dataclass(frozen=True)
 class PanelIndex:
@@ -100,6 +109,49 @@ class RegressionProblem:
 
 
 Sampler = Callable[[np.ndarray], np.ndarray]  # From positions among the missing rows to draws.
+
+# %% ../../nbs/library/chained/terms.ipynb #1fbf419c
+@dataclass(frozen=True)
+class Continued(Design):
+    """Rows whose features are held at the edge, and the way from there to where they lie."""
+
+    edge: np.ndarray  # For each feature and row.
+    beyond: np.ndarray
+    widths: np.ndarray
+    chords: np.ndarray  # For each feature: two values within its range.
+
+    def __call__(self, terms: np.ndarray) -> np.ndarray:
+        return evaluate(self.edge, np.arange(len(self.rows)), terms) + self.continuation(terms)
+
+    def continuation(self, terms: np.ndarray) -> np.ndarray:
+        result = super().continuation(terms)
+        for j in np.flatnonzero(self.beyond.any(axis=1)):
+            rows, (start, end) = np.flatnonzero(self.beyond[j]), self.chords[j]
+            both = self.edge.take(np.tile(rows, 2), axis=1)
+            both[j] = np.repeat([start, end], len(rows))
+            first, last = np.hsplit(evaluate(both, np.arange(2 * len(rows)), terms), 2)
+            result[:, rows] += (last - first) / (end - start) * self.beyond[j, rows]
+        return result
+
+    @property
+    def excess(self) -> np.ndarray:
+        return np.max(np.abs(self.beyond) / self.widths[:, None], axis=0)
+
+
+def continued(problem: RegressionProblem, is_new: np.ndarray) -> RegressionProblem:
+    """Return the problem in which the missing rows that are new go on from the edge."""
+    observed, missing = problem.observed, problem.missing
+    shares = (problem.parameters.random((len(observed.matrix), 2)) + np.arange(2)) / 2
+    known, wanted = (each.matrix.take(each.rows, axis=1) for each in (observed, missing))
+    low, high = known.min(axis=1, keepdims=True), known.max(axis=1, keepdims=True)
+    used = np.isin(range(len(known)), np.append(problem.mains, problem.optional))[:, None]
+    used &= high - low > 1e-6
+    edge = np.where(used & is_new, wanted.clip(low, high), wanted)
+    if np.array_equal(edge, wanted):
+        return problem
+    widths = np.where(used, high - low, 1.0)
+    way = edge, wanted - edge, widths[:, 0], low + widths * shares
+    return replace(problem, missing=Continued(missing.matrix, missing.rows, *way))
 
 # %% ../../nbs/library/chained/terms.ipynb #d2f35e30
 @dataclass(frozen=True)

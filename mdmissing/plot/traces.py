@@ -21,13 +21,14 @@ _CAPTIONS = {
     "mean": "mean of the draws",
     "deviation": "standard deviation of the draws",
     "association": "association with the rest",
+    "group_share": "share of variance between groups",
 }
 
 
 def chains(
     imputations: Imputations,
     column: ColumnKey | None = None,
-    statistic: Literal["mean", "deviation", "association"] = "mean",
+    statistic: Literal["mean", "deviation", "association", "group_share"] = "mean",
     *,
     ax: Axes | None = None,
 ) -> Axes:
@@ -41,9 +42,10 @@ def chains(
         From `sample`.
     column : column name, default=None
         A column whose gaps were drawn. By default, the one that has mixed least.
-    statistic : {"mean", "deviation", "association"}, default="mean"
-        What to follow: the "mean" or the standard "deviation" of the draws, or the column's
-        "association" with the others; see `Imputations.traces`.
+    statistic : {"mean", "deviation", "association", "group_share"}, default="mean"
+        What to follow: the "mean" or the standard "deviation" of the draws, the column's
+        "association" with the others, or the "group_share" of its variance, which lies between
+        the groups; see `Imputations.traces`.
     ax : Axes, default=None
         Where to draw. By default, a new figure.
 

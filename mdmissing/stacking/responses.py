@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, logit
 
 from ..foundations.calibration import Line, fit_line
@@ -75,10 +74,6 @@ class Response:
         """Return the margin and the probability of a solved cell, given sorted errors of others."""
         raise NotImplementedError
 
-    def centres(self, values: pd.Series, keys: pd.Series) -> pd.Series:
-        """Return the one value that best stands for each key's `values`."""
-        return values.groupby(keys).mean()
-
 # %% ../../nbs/library/stacking/responses.ipynb #24d4b5b4
 class NumberResponse(Response):
     def decode(self, mean: np.ndarray) -> np.ndarray:
@@ -132,10 +127,6 @@ class LevelResponse(Response):
 
     def certainty(self, errors: np.ndarray, confidence: float) -> tuple[float, float]:
         return np.nan, (np.sum(errors == 0) + 1) / (len(errors) + 1)
-
-    def centres(self, values: pd.Series, keys: pd.Series) -> pd.Series:
-        pairs = pd.DataFrame({"key": keys, "level": values}).value_counts().reset_index()
-        return pairs.drop_duplicates("key").set_index("key")["level"]
 
 # %% ../../nbs/library/stacking/responses.ipynb #a1a09eda
 class ManyLevelResponse(LevelResponse):
