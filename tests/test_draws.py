@@ -13,7 +13,9 @@ from mdmissing import AutoImputer, ChainedImputer, Imputations, MixtureImputer, 
 from mdmissing.chained import draws
 from mdmissing.datasets import load
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::ResourceWarning", "ignore:Nearly all gaps"
+)
 N = np.nan
 
 
