@@ -23,6 +23,8 @@ from ..tables.data import Data
 @dataclass(frozen=True)
 class StackSettings:
     pooled_pull: float = 4.0  # In cells. All the columns together have plenty.
+    explained: tuple[float, float] = (0.3, 0.6)  # From a loose relation to a close one.
+    share_variance: float = 0.1  # Of the prior for a share; that of a uniform one is 1/12.
     own_pull: float = 100.0  # About as many cells as one column has.
     log_pull: float = 20.0  # Weak, since a learner can be right in size and far off in ratio.
     least_weight: float = 0.04  # Dropping less changes an error by under a thousandth.
@@ -59,22 +61,23 @@ class Grams:
 
 # %% ../../nbs/library/stacking/stacker.ipynb #acf05f94
 def towards_baseline(
-    grams: Grams, priors: np.ndarray, baseline: np.ndarray, kept: np.ndarray
+    grams: Grams, priors: np.ndarray, baseline: np.ndarray, kept: np.ndarray, spreads: np.ndarray
 ) -> np.ndarray:
-    """`baseline` and `kept` are masks of the learners."""
-    if not baseline.any() or not grams.counts.all():
+    """`baseline` and `kept` are masks of the learners, and `spreads` are their usual ones."""
+    moved = priors * ~(kept | baseline)
+    if not baseline.any():
         return priors
-    plain = priors * kept + baseline * np.sum(priors * ~kept, axis=1, keepdims=True)
-    change = priors - plain
+    change = moved - baseline * moved.sum(axis=1, keepdims=True)
+    plain, explained = priors - change, 1 - moved @ spreads**2 / (moved.sum(axis=1) + 1e-12)
+    guess = np.interp(explained, STACK.explained, [0, 1])
     cross, size, loss = (
         np.einsum("fj,fjk,fk->f", u, grams.matrices, v)
         for u, v in [(plain, change), (change, change), (plain, plain)]
     )
     slope = np.clip(-cross / (size + 1e-12), 0, 1)
-    variance = np.maximum(loss + 2 * slope * cross + slope**2 * size, 0) / (
-        grams.counts * size + 1e-12
-    )
-    return plain + (slope**3 / (slope**2 + variance + 1e-12))[:, None] * change
+    left = np.maximum(loss + 2 * slope * cross + slope**2 * size, 1e-12)
+    evidence = STACK.share_variance * grams.counts * size / left
+    return plain + ((guess + evidence * slope) / (1 + evidence))[:, None] * change
 
 # %% ../../nbs/library/stacking/stacker.ipynb #c8c7cf86
 def _without_costly(
@@ -299,16 +302,14 @@ def fit_stacker(
     blends: dict[int, list[Blend]] = {i: [] for i in found}
     for (i, names), (own, grams) in cases.items():
         prices = [price * learners[name].is_slow for name in names]
-        kept = np.array([learners[name].prior > 1 for name in names])
-        prior = towards_baseline(
-            grams, priors[type(responses[i]), names], np.equal(names, "mean"), kept
+        spreads = np.array(
+            [np.median(own.predictions[n].spread) if len(own.rows) else 1 for n in names]
         )
+        kept, keyed = np.array([(learners[n].prior > 1, learners[n].uses_keys) for n in names]).T
+        shared = priors[type(responses[i]), names]
+        prior = towards_baseline(grams, shared, np.equal(names, "mean"), kept, spreads)
         weights = own_weights(grams, prior, STACK.own_pull, prices)
-        keyed = np.array([learners[name].uses_keys for name in names])
-        spreads = [
-            np.median(own.predictions[name].spread) if len(own.rows) else 1 for name in names
-        ]
-        plain = Blend(names, weights, weights, keyed, np.array(spreads))
+        plain = Blend(names, weights, weights, keyed, spreads)
         blends[i].append(with_logarithms(plain, responses[i], choose_link(data, i), own, prices))
     fitted = {i: _column_stacker(found[i], responses[i], blends[i]) for i in found}
     return {i: each[0] for i, each in fitted.items()}, {i: each[1] for i, each in fitted.items()}
