@@ -17,7 +17,7 @@ from scipy import stats
 from .formula_search import correlations
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS
-from ..tables.numbers import Semicontinuous, Serial, Whole
+from ..tables.numbers import Semicontinuous, Serial
 from ..tables.types import names_a_time, names_an_identifier
 
 # %% ../../nbs/library/structure/keys.ipynb #edcbe69e
@@ -143,14 +143,6 @@ def _is_named_time(data: Data, i: int) -> bool:
     return data.schema.types[i].is_time or names_a_time(data.schema.names[i])
 
 
-def _is_serial(data: Data, i: int) -> bool:
-    """Tell whether a column numbers the records, by its heading or by counting them off."""
-    each, column = data.schema.types[i], data.values[:, i]
-    if not isinstance(each, Whole) or each.span.highest - each.span.lowest > 1.5 * len(data):
-        return isinstance(each, Serial)
-    return isinstance(each, Serial) or len(np.unique(column)) == len(data)
-
-
 def _grid(data: Data) -> tuple[int, int, int, np.ndarray]:
     """Count the rows with both keys, their distinct pairs and their groups. List their times."""
     both = ~np.isnan(data.group + data.time)
@@ -190,7 +182,7 @@ def score_times(data: Data, sizes: list[int], unlike: Dissimilarity) -> dict[int
         if np.mean(~np.isnan(timed.time)) < KEYS.observed:
             continue
         is_time = (is_grid or _is_named_time(data, t)) and _looks_like_time(timed, t, n_groups)
-        if is_time or (_is_serial(data, t) and not 1 < n_groups <= MAX_INDICATORS):
+        if is_time or (isinstance(each, Serial) and not 1 < n_groups <= MAX_INDICATORS):
             pairs = (_neighbours(timed.group, time) for time in (timed.time, None))
             found, control = (unlike.between(a[within], b[within]) for a, b, within in pairs)
             gain = unlike.gain(found, control, timed.keys, least=1 + has_rivals)
