@@ -16,7 +16,7 @@ from experiments.dermatology import paper_groups
 from mdmissing import HierarchyClassifier, MetaFeatureAggregator, ProximityVoteClassifier
 from mdmissing.datasets import load, make_clusters
 from mdmissing.hierarchy import rho_scorer
-from mdmissing.hierarchy.rules import (
+from mdmissing.hierarchy.core import (
     count_by_double_loop,
     likelihood_scores,
     likelihoods,

@@ -16,12 +16,19 @@ from sklearn.exceptions import NotFittedError
 from mdmissing import DelaunayClassifier
 from mdmissing.datasets import load
 from mdmissing.delaunay import classifier, triangulation
-from mdmissing.delaunay.patches import build_patches, patch_corners, virtual_simplices
+from mdmissing.delaunay.core import (
+    active_set,
+    adjacency,
+    bandwidths,
+    build_patches,
+    patch_corners,
+    smooth,
+    virtual_simplices,
+)
 from mdmissing.delaunay.points import Points, distinct_rows
 from mdmissing.delaunay.published import fit_published, settle
 from mdmissing.delaunay.rays import cast_rays, on_positive_side
 from mdmissing.delaunay.search import BallSearch
-from mdmissing.delaunay.smoothing import adjacency, smooth
 from mdmissing.delaunay.solver import prepare, solve
 from mdmissing.delaunay.triangulation import most_simplices, triangulate
 
@@ -99,6 +106,19 @@ def test_the_solver_ends_at_the_optimum_over_all_rows(kind, epsilon, gamma, tole
         scale = squares + (w * squares).sum(axis=1, keepdims=True) + h2
         assert (level - gradient <= tolerance * scale).all()
         assert gamma > 0 or (w > 0).sum(axis=1).max() <= d + 1
+
+
+@pytest.mark.parametrize("epsilon, gamma", [(1e-4, 0), (0.1, 0), (0.1, 0.3), (0.1, 30)])
+@pytest.mark.parametrize("d", [1, 3, 12])
+def test_the_compiled_solvers_agree_with_the_chapters(epsilon, gamma, d):
+    rng = np.random.default_rng(d)
+    points, queries = np.split(rng.uniform(-1, 1, (90, d)), [80])
+    search, masses = BallSearch(points), rng.integers(1, 4, 80)
+    found = solve(search, masses, prepare(search, masses, queries), epsilon, gamma).toarray()
+    for query, weights in zip(queries, found, strict=True):
+        Y = points - query
+        ridges = epsilon * gamma * bandwidths((Y**2).sum(axis=1), d) / masses
+        assert_allclose(weights, active_set(Y, epsilon, ridges)[-1], atol=1e-5)
 
 
 def test_outside_the_hull_the_weights_give_its_nearest_point():

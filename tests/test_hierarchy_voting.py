@@ -18,7 +18,7 @@ from experiments.dermatology import paper_groups
 from mdmissing import HierarchyClassifier, MetaFeatureAggregator, ProximityVoteClassifier
 from mdmissing.datasets import load
 from mdmissing.hierarchy import rho_score, rho_scorer
-from mdmissing.hierarchy.rules import count_by_double_loop
+from mdmissing.hierarchy.core import count_by_double_loop
 from mdmissing.hierarchy.windows import count_in_windows, sort_columns
 from mdmissing.plot.votes import label_weights
 
