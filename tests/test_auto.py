@@ -32,7 +32,9 @@ def test_weights_agree_with_a_general_solver(seed):
 
     sums_to_one = {"type": "eq", "fun": lambda w: w.sum() - 1}
     best = minimize(objective, prior, bounds=[(0, 1)] * 5, constraints=sums_to_one, tol=1e-10)
-    assert_allclose(simplex_weights(E.T @ E, 30, prior, seed), best.x, atol=1e-4)
+    assert_allclose(
+        simplex_weights((E.T @ E)[None], np.array([30]), prior[None], seed)[0], best.x, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("n_rows", [3, 40, 600, 30_000])

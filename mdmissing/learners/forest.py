@@ -140,6 +140,28 @@ def _levels_as_target(coding: Indicators, block: np.ndarray) -> tuple[np.ndarray
     return coding.probabilities(block).argmax(axis=1), coding.codes
 
 
+@kernel
+def _grow_all(
+    X: np.ndarray,
+    y: np.ndarray,
+    orders: np.ndarray,
+    votes: bool,
+    leaf_size: int,
+    random: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Grow the trees end to end. The second half do without the last input."""
+    inputs, values = np.empty(2 * orders.size, np.uint8), np.empty(2 * orders.size, np.float32)
+    ends, end = np.empty(len(orders), np.int64), 0
+    for tree in range(len(orders)):
+        if tree == len(orders) // 2:
+            X[:, -1] = 0
+        own_inputs, own_values = _grow(X, y, orders[tree], votes, leaf_size, random[tree])
+        for node in range(len(own_inputs)):
+            inputs[end + node], values[end + node] = own_inputs[node], own_values[node]
+        end = ends[tree] = end + len(own_inputs)
+    return inputs[:end].copy(), values[:end], ends
+
+
 def _features(table: np.ndarray, inputs: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     X = np.zeros((len(table), LANES), np.float32)
     X[:, : len(inputs)], X[:, -1] = table[:, inputs], table @ slopes
@@ -171,20 +193,17 @@ def forest_fit(table: np.ndarray, n_targets: int) -> Fit:
 
     def fit(rows: np.ndarray, task: Task, rng: np.random.Generator) -> Forest:
         columns, slopes = task.inputs[: LANES - 1].copy(), task.slopes[:, 0].astype(np.float32)
-        X = _features(table, columns, slopes)[rows]
+        X = _features(table[rows], columns, slopes)
         y, outputs = as_target(task.coding, table[rows, task.block])
-        y, size, trees = y.astype(np.float32), min(len(rows), FOREST.rows), []
+        size = min(len(rows), FOREST.rows)
         n_trees = int(np.clip(FOREST.budget / (size * n_targets), *FOREST.trees))
-        for number in range(n_trees):
-            if number == n_trees // 2:
-                X[:, -1] = 0
-            order = np.sort(rng.permutation(len(X))[:size]) if size < len(X) else np.arange(size)
-            random = rng.random(2 * size + 64)
-            trees.append(
-                _grow(X, y, order.astype(np.uint32), len(outputs) > 1, FOREST.leaf_size, random)
-            )
-        inputs, values = (np.concatenate(parts) for parts in zip(*trees, strict=True))
-        ends = np.cumsum([len(tree[0]) for tree in trees])
+        orders = np.tile(np.arange(size, dtype=np.uint32), (n_trees, 1))
+        if size < len(X):
+            orders[:] = [np.sort(rng.permutation(len(X))[:size]) for _ in orders]
+        random = rng.random((n_trees, 2 * size + 64), np.float32)
+        inputs, values, ends = _grow_all(
+            X, y.astype(np.float32), orders, len(outputs) > 1, FOREST.leaf_size, random
+        )
         return Forest(columns, slopes, outputs, inputs, values.astype(np.float16), ends)
 
     return fit

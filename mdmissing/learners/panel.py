@@ -179,10 +179,11 @@ class Ridge:
 def fit_ridge(features: np.ndarray, y: np.ndarray, effect: float = 1.0) -> Ridge:
     """Regress `y` on the rows of `features`. `effect` cells are worth one independent cell."""
     n, mean = len(y), features.mean(axis=1)
-    scale = features.std(axis=1) + 1e-3
-    X, centred = (features - mean[:, None]) / scale[:, None], y - y.mean()
-    variances, axes = np.linalg.eigh(X @ X.T / n)
-    cross = axes.T @ (X @ centred) / n
+    X, centred = features - mean[:, None], y - y.mean()
+    covariance = X @ X.T / n
+    scale = np.sqrt(covariance.diagonal()) + 1e-3
+    variances, axes = np.linalg.eigh(covariance / scale / scale[:, None])
+    cross = axes.T @ (X @ centred / scale) / n
     inverse = 1 / (variances + np.array(PANEL.penalties)[:, None])
     loss = centred.var() - np.sum(cross**2 * inverse * (2 - variances * inverse), axis=1)
     freedom = 1 - 1.4 * effect * (1 + np.sum(variances * inverse, axis=1)) / n

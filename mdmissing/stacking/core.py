@@ -118,17 +118,20 @@ def cross_predict(
     return joined, results[-1][1]
 
 # %% ../../nbs/6_auto.ipynb #ee97e068
-def simplex_weights(gram: np.ndarray, n_cells: float, prior: np.ndarray, pull: float) -> np.ndarray:
-    """Return the best weights, given the matrix E'E of the learners' errors on `n_cells` cells."""
-    if n_cells == 0:
-        return prior
-    mse = max(min(prior @ gram @ prior, gram.diagonal().min()) / n_cells, 1e-12)
-    away = np.eye(len(prior)) - prior[:, None]
-    values, vectors = np.linalg.eigh((gram / mse + pull * away.T @ away) / n_cells)
-    A = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
-    target = np.append(np.zeros(len(A)), 1.0)
-    v, _ = nnls(np.vstack([A, np.ones(len(prior))]), target, maxiter=100 * len(prior))
-    return v / v.sum()
+def simplex_weights(
+    grams: np.ndarray, counts: np.ndarray, priors: np.ndarray, pull: float
+) -> np.ndarray:
+    """Solve several problems: each has a matrix E'E of errors on `counts` cells, and a prior."""
+    blended = np.einsum("pj,pjk,pk->p", priors, grams, priors)
+    least = np.minimum(blended, grams.diagonal(axis1=1, axis2=2).min(axis=1))
+    away, n = np.eye(priors.shape[1]) - priors[:, :, None], np.maximum(counts, 1e-9)[:, None, None]
+    relative = grams / np.maximum(least[:, None, None], 1e-12 * n)
+    values, vectors = np.linalg.eigh(relative + pull / n * away.mT @ away)
+    roots = np.sqrt(np.maximum(values, 0))[:, :, None] * vectors.mT
+    stacked = np.concatenate([roots, np.ones_like(priors)[:, None]], axis=1)
+    target = np.append(np.zeros(priors.shape[1]), 1.0)
+    v = np.array([nnls(A, target, maxiter=100 * len(A))[0] for A in stacked])
+    return np.where(n[:, 0] < 1e-6, priors, v / np.maximum(v.sum(axis=1, keepdims=True), 1e-300))
 
 # %% ../../nbs/6_auto.ipynb #2b8d047f
 def conformal_quantile(scores: np.ndarray, confidence: float) -> float:

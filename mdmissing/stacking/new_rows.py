@@ -22,7 +22,7 @@ from ..tables.data import Data
 class NewRowSettings:
     groups: float = 0.25  # The share of the groups that a fold leaves out.
     ends: tuple[float, float] = (0.15, 0.2)  # The shares of the rows, before and after.
-    tested: int = 150  # Rows of a fold in each situation.
+    tested: int = 110  # Rows of a fold in each situation.
 
 
 NEW_ROWS = NewRowSettings()

@@ -56,8 +56,7 @@ class Grams:
         return type(self)(self.matrices + other.matrices, self.counts + other.counts)
 
     def weights(self, priors: np.ndarray, pull: float) -> np.ndarray:
-        parts = zip(self.matrices, self.counts, priors, strict=True)
-        return np.array([simplex_weights(gram, n, prior, pull) for gram, n, prior in parts])
+        return simplex_weights(self.matrices, self.counts, priors, pull)
 
 # %% ../../nbs/library/stacking/stacker.ipynb #acf05f94
 def towards_baseline(
@@ -87,7 +86,9 @@ def _without_costly(
         if price and 0 < weights[k] < 1:
             fewer, kept = np.zeros(len(weights)), (weights > 0) & (np.arange(len(weights)) != k)
             prior = weights[kept] / weights[kept].sum()
-            fewer[kept] = simplex_weights(gram[np.ix_(kept, kept)], n_cells, prior, 1.0)
+            fewer[kept] = simplex_weights(
+                gram[np.ix_(kept, kept)][None], np.array([n_cells]), prior[None], 1
+            )
             if fewer @ gram @ fewer < (1 + price) * weights @ gram @ weights:
                 weights = fewer
     return weights

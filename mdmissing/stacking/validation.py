@@ -32,7 +32,7 @@ class FoldSettings:
     turns: int = 24  # Queries for each row. In a wider table, one query tests several cells.
     cells: int = 1_000_000  # In the queries of one fold; very wide tables get fewer turns.
     plain_share: float = 0.3  # Of the cells with companions, these are also tested without.
-    keyless_share: float = 0.2  # In a table with keys, these are also tested without those.
+    keyless_share: float = 0.15  # In a table with keys, these are also tested without those.
 
 
 FOLDS = FoldSettings()
