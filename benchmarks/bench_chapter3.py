@@ -4,7 +4,10 @@ from functools import cache
 
 import pandas as pd
 
+from experiments.ecoc import accuracy_curves, every_pair, halve
 from experiments.imputation import SETTINGS, compared_imputers, sweep
+from mdmissing.datasets import load
+from mdmissing.ecoc import NewtonLogistic
 
 from .suite import geometric_mean, suite_table
 
@@ -31,4 +34,18 @@ def by_setting() -> pd.DataFrame:
     )
 
 
-BENCHMARKS = {"chapter3-tables": by_table, "chapter3-settings": by_setting}
+def exhaustive_codes() -> pd.DataFrame:
+    """Return the test accuracy of the code of all dichotomies, under each decoder."""
+    curves = {
+        name: accuracy_curves(*halve(NewtonLogistic(), *load(name)), [], ["exhaustive"])
+        for name in ("digits", "sensorless")
+    }
+    table = pd.DataFrame({name: every_pair(found).iloc[0] for name, found in curves.items()})
+    return table.rename_axis("decoder")
+
+
+BENCHMARKS = {
+    "chapter3-tables": by_table,
+    "chapter3-settings": by_setting,
+    "chapter3-exhaustive": exhaustive_codes,
+}

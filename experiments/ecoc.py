@@ -9,14 +9,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
 from sklearn.preprocessing import StandardScaler
 
-from mdmissing.ecoc.codes import leads
-from mdmissing.ecoc.confusion import confusion_code
-from mdmissing.ecoc.decoders import distances
-from mdmissing.ecoc.decoding import decoders_by_name
+from mdmissing.ecoc.core import distances, joint_weights, leads, widest_margin
+from mdmissing.ecoc.decoding import corrected_weights, decoders_by_name, published_weights
 from mdmissing.ecoc.learners import LearnerBank, centred_outputs
-from mdmissing.ecoc.margins import corrected_weights, published_weights, widest_margin
 from mdmissing.ecoc.rows import stratified_folds
 from mdmissing.ecoc.schemes import STAGES, codes_by_name
+from mdmissing.ecoc.search import confusion_code
 
 FIXED_CODES = ["one_vs_rest", "one_vs_one", "exhaustive"]
 SHORT_NAMES = {
@@ -29,6 +27,7 @@ SHORT_NAMES = {
     "joint_margin": "(2.15)",
     "corrected_margin": "corrected",
 }
+DECODERS = ["learned", "likelihood", *SHORT_NAMES]
 
 
 def halve(learner: Any, X: Any, y: Any) -> tuple[LearnerBank, np.ndarray, np.ndarray]:
@@ -40,8 +39,10 @@ def halve(learner: Any, X: Any, y: Any) -> tuple[LearnerBank, np.ndarray, np.nda
     return bank, scale(queries), truth
 
 
-def _codes(bank: LearnerBank, lengths: Sequence[int]) -> Iterator[tuple[str, np.ndarray]]:
-    for name in FIXED_CODES:
+def _codes(
+    bank: LearnerBank, lengths: Sequence[int], fixed: Sequence[str]
+) -> Iterator[tuple[str, np.ndarray]]:
+    for name in fixed:
         yield name, codes_by_name()[name].build(bank)
     for n in lengths:
         for name in ("confusion", "dense_random", "sparse_random", "repair"):
@@ -52,14 +53,20 @@ def _codes(bank: LearnerBank, lengths: Sequence[int]) -> Iterator[tuple[str, np.
 
 
 def accuracy_curves(
-    bank: LearnerBank, queries: np.ndarray, truth: np.ndarray, lengths: Sequence[int]
+    bank: LearnerBank,
+    queries: np.ndarray,
+    truth: np.ndarray,
+    lengths: Sequence[int],
+    fixed: Sequence[str] = FIXED_CODES,
 ) -> pd.DataFrame:
     """Return test accuracy in per cent: a row per code and length, a column per decoder."""
     table: dict[tuple[str, int], dict[str, float]] = {}
-    for label, code in _codes(bank, lengths):
+    for label, code in _codes(bank, lengths, fixed):
         outputs = centred_outputs(bank.learners(code), queries)
         row = table[label, code.shape[1]] = {}
         for name, decoder in decoders_by_name().items():
+            if name not in DECODERS:
+                continue
             decoding = decoder.fit(bank, code)
             chosen = decoding.scores(outputs[:, decoding.weights > 0]).argmax(axis=1)
             row[name] = 100 * float(np.mean(chosen == truth))
@@ -86,7 +93,7 @@ _MARKS = ["o-", "s-", "^-", "v-", "D-", "<-", ">-", "x-", "p--", "h--"]
 
 def plot_by_code(curves: pd.DataFrame, wrappers: pd.Series, axes: Any) -> None:
     """Draw each grown code under Hamming's rule and under the learned decoder, on two axes."""
-    grown = curves.drop(FIXED_CODES)
+    grown = curves.drop(FIXED_CODES, errors="ignore")
     for ax, decoder in zip(axes, ["hamming", "learned"], strict=True):
         grown[decoder].unstack("code").plot(ax=ax, style=_MARKS, ms=4, lw=1, legend=False)
         for (name, score), mark in zip(
@@ -118,7 +125,7 @@ def every_pair(curves: pd.DataFrame) -> pd.DataFrame:
 def against_one_vs_one(curves: pd.DataFrame) -> pd.DataFrame:
     """Compare the longest grown codes with one-vs-one, each under the same decoder."""
     table = longest(curves).droplevel("dichotomies")
-    pairs, grown = table.loc["one_vs_one"], table.drop(FIXED_CODES)
+    pairs, grown = table.loc["one_vs_one"], table.drop(FIXED_CODES, errors="ignore")
     return pd.DataFrame(
         {
             "one-vs-one": pairs,
@@ -134,7 +141,7 @@ def take_margins_apart(bank: LearnerBank, queries: np.ndarray, truth: np.ndarray
     p, answers = bank.quality(code).accuracy, centred_outputs(bank.learners(code), queries)
     programmes = {
         "equal weights": np.ones(len(p)),
-        "(2.14) alone": widest_margin(code, p, 1 - p)[0],
+        "(2.14) alone": joint_weights(code, p),
         "(2.14), columns restored": published_weights(code, p),
         "corrected, ignoring zeros": widest_margin(code, 2 * p - 1)[0],
         "corrected": corrected_weights(code, p),

@@ -98,7 +98,7 @@ def test_searched_columns_are_easier_than_random_ones(criterion):
     assert searched.quality_.accuracy.mean() > random.quality_.accuracy.mean() + 0.03
 
 
-@pytest.mark.parametrize("decoder", DECODERS[2:])
+@pytest.mark.parametrize("decoder", DECODERS[DECODERS.index("hamming") :])
 def test_each_published_rule_is_its_formula(decoder):
     X, y, queries, _ = blobs(spread=1)
     model = ECOCClassifier(code="dense_random", decoder=decoder, n_columns=9, random_state=0)
@@ -114,6 +114,30 @@ def test_each_published_rule_is_its_formula(decoder):
         match = model.estimators_[j].predict(queries)[:, None] == (model.code_[:, j] > 0)
         expected += model.weights_[j] * np.where(match, 1 - trust, trust)
     assert_allclose(-model.decision_function(queries), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("decoder, order", [("l1", 1), ("euclidean", 2)])
+def test_a_metric_decoder_measures_from_the_real_answers(decoder, order):
+    X, y, queries, _ = blobs(spread=1)
+    model = ECOCClassifier(code="sparse_random", decoder=decoder, random_state=0).fit(X, y)
+    answers = np.array([2 * each.predict_proba(queries)[:, 1] - 1 for each in model.estimators_])
+    expected = np.linalg.norm(answers.T[:, None] - model.code_, order, axis=2)
+    assert_allclose(-model.decision_function(queries), expected)
+
+
+@pytest.mark.parametrize(
+    "X, settings",
+    [
+        (5.0 * np.arange(32)[:, None], {}),
+        (np.eye(9), {"code": "exhaustive", "decoder": "likelihood"}),
+    ],
+)
+def test_no_class_is_called_impossible(X, settings):
+    y = np.arange(len(X)).repeat(3)
+    model = ECOCClassifier(**settings).fit(X[y], y, np.full(len(y), 1e9))
+    probabilities = model.predict_proba(X)
+    assert probabilities.astype(np.float32).min() > 0
+    assert_allclose(probabilities.sum(axis=1), 1)
 
 
 def test_classical_settings_agree_with_scikit_learn():
@@ -358,6 +382,22 @@ def test_the_decoder_keeps_a_balanced_learners_balance(wrap):
         for model in (ECOCClassifier(learner), OneVsOneClassifier(learner))
     )
     assert ours > theirs - 0.04
+
+
+def test_balanced_class_weights_are_level_with_one_vs_one():
+    learner = LogisticRegression(class_weight="balanced")
+    models = ECOCClassifier(class_weight="balanced"), ECOCClassifier(learner)
+    shape = {"n_informative": 5, "n_classes": 3, "weights": [0.96, 0.03, 0.01], "class_sep": 1.5}
+    leads = []
+    for seed in range(6):
+        X, y = make_classification(22_000, 8, flip_y=0, random_state=seed, **shape)
+        *ours, theirs = (
+            balanced_accuracy_score(y[2000:], model.fit(X[:2000], y[:2000]).predict(X[2000:]))
+            for model in (*models, OneVsOneClassifier(learner))
+        )
+        leads.append(np.subtract(ours, theirs))
+    assert np.mean(leads, axis=0).min() > -0.005
+    assert np.min(leads) > -0.02
 
 
 def test_a_dict_of_class_weights_is_a_weight_on_each_row():

@@ -15,12 +15,12 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mdmissing.ecoc import codes, confusion, learned, logistic, margins, repair, scatter, search
-from mdmissing.ecoc.decoders import distances, likelihood_distances
+from mdmissing.ecoc import codes, core, decoding, learned, logistic, search
+from mdmissing.ecoc.core import distances, likelihood_distances
 from mdmissing.ecoc.decoding import Validation
 from mdmissing.ecoc.learners import LearnerBank
-from mdmissing.ecoc.rows import copy_sets, outlier_rows, stratified_folds
-from mdmissing.ecoc.selection import clearly_beats
+from mdmissing.ecoc.rows import copy_sets, effective_size, outlier_rows, stratified_folds
+from mdmissing.ecoc.schemes import clearly_beats
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
@@ -45,9 +45,9 @@ def assert_valid(code):
 @pytest.mark.parametrize("K", [2, 3, 4, 7])
 def test_classical_codes(K):
     lengths = {
-        codes.one_vs_rest: K if K > 2 else 1,
-        codes.one_vs_one: K * (K - 1) // 2,
-        codes.exhaustive: 2 ** (K - 1) - 1,
+        core.one_vs_rest: K if K > 2 else 1,
+        core.one_vs_one: K * (K - 1) // 2,
+        core.exhaustive: 2 ** (K - 1) - 1,
     }
     for build, length in lengths.items():
         assert build(K).shape == (K, length)
@@ -112,24 +112,24 @@ def test_margins_match_the_whole_programme(rng, K, dense):
         gains = np.where(opposite, apart, together)
         # Scaled to a margin of 1, the best weights are those with the least sum.
         best = 20 / linprog(np.ones(20), -gains, -np.ones(len(gains))).fun
-        weights, margin = margins.widest_margin(code, apart, together)
+        weights, margin = core.widest_margin(code, apart, together)
         assert weights.min() >= 0
         assert_allclose([margin, (gains @ weights).min(), weights.sum()], [best, best, 20], 1e-6)
 
 
 def test_a_coin_takes_the_published_programme_but_never_the_decoder(rng):
     code, p = codes.random_code(10, 30, rng), np.r_[0.5, np.full(29, 0.95)]
-    assert np.flatnonzero(margins.widest_margin(code, p, 1 - p)[0]).tolist() == [0]
-    assert margins.corrected_weights(code, p)[0] == 0
-    for weigh in (margins.published_weights, margins.corrected_weights):
+    assert np.flatnonzero(core.widest_margin(code, p, 1 - p)[0]).tolist() == [0]
+    assert decoding.corrected_weights(code, p)[0] == 0
+    for weigh in (decoding.published_weights, decoding.corrected_weights):
         assert_array_equal(distances(code, code, p, weigh(code, p)).argmin(axis=1), range(10))
 
 
 def test_the_corrected_decoder_never_inverts_a_learner_that_is_worse_than_a_coin(rng):
     code, p = codes.random_code(10, 30, rng), np.r_[np.full(20, 0.2), np.full(10, 0.95)]
-    assert np.all(margins.floored(p) > 0.5)
-    assert_array_equal(margins.floored(p)[20:], p[20:])
-    nearest = distances(code, code, margins.floored(p), margins.corrected_weights(code, p))
+    assert np.all(decoding.floored(p) > 0.5)
+    assert_array_equal(decoding.floored(p)[20:], p[20:])
+    nearest = distances(code, code, decoding.floored(p), decoding.corrected_weights(code, p))
     assert_array_equal(nearest.argmin(axis=1), range(10))
 
 
@@ -146,11 +146,11 @@ def test_the_search_by_theorem_2_1_follows_the_definition(rng, name, table):
             side.var(axis=0).sum() * (len(side) if name == "trace_w" else 1) for side in sides
         )
 
-    criterion = scatter.cluster_criterion(
-        scatter.summarise(table(X), y, 1.0 * counts), getattr(scatter, name)
+    criterion = core.cluster_criterion(
+        core.summarise(table(X), y, 1.0 * counts), getattr(core, name)
     )
-    taken = codes.identities(codes.one_vs_rest(8))
-    path = search.climb(np.tile([1, -1], 4), criterion, taken, rng)
+    taken = core.identities(core.one_vs_rest(8))
+    path = core.climb(np.tile([1, -1], 4), criterion, taken, rng)
     for column, following in zip(path, [*path[1:], path[-1]], strict=True):
         flips = column * (1 - 2 * np.eye(8, dtype=int))
         moves = np.flatnonzero(np.abs(flips.sum(axis=1)) < 6)
@@ -166,10 +166,10 @@ def test_repairs_are_as_the_lemma_says_and_within_the_bound(rng):
     def right(answers, code):
         return (answers[:, None] != code).sum(axis=2).argmin(axis=1) == y
 
-    graph = repair.repair_graph(answers, code, y, np.ones(200))
-    for column in codes.exhaustive(5).T:
+    graph = core.repair_graph(answers, code, y, np.ones(200))
+    for column in core.exhaustive(5).T:
         mended = ~right(answers, code) & right(np.c_[answers, column[y]], np.c_[code, column])
-        assert_array_equal(repair.repairable(repair.deficits(answers, code, y), y, column), mended)
+        assert_array_equal(core.repairable(core.deficits(answers, code, y), y, column), mended)
         assert mended.sum() <= graph[np.ix_(column > 0, column < 0)].sum()
 
 
@@ -179,20 +179,20 @@ def test_best_cut_is_exact_for_few_classes(rng):
     cuts = [np.array([1, *signs]) for signs in product([1, -1], repeat=6)]
     code = np.zeros((7, 0), dtype=np.int8)
     for best in sorted(cuts, key=lambda cut: cut @ graph @ cut)[:3]:
-        code = np.c_[code, repair.best_cut(graph, code, rng)]
+        code = np.c_[code, search.best_cut(graph, code, rng)]
         assert abs(code[:, -1] @ best) == 7
 
 
 def test_best_cut_finds_a_planted_cut_among_many_classes(rng):
     planted = rng.choice([-1, 1], size=30)
     graph = 1.0 * (planted[:, None] != planted)
-    assert abs(repair.best_cut(graph, np.zeros((30, 0), dtype=np.int8), rng) @ planted) == 30
+    assert abs(search.best_cut(graph, np.zeros((30, 0), dtype=np.int8), rng) @ planted) == 30
 
 
 def test_the_learned_decoder_is_multinomial_regression(rng):
     X, y = gaussians(rng)
     outputs, weights = np.tanh(X), rng.uniform(0.5, 2, len(y))
-    scores = learned.decoder_scores(learned.fit_decoder(outputs, y, weights, C=3), outputs)
+    scores = core.decoder_scores(learned.fit_decoder(outputs, y, weights, C=3), outputs)
     oracle = LogisticRegression(C=3, tol=1e-8, max_iter=1000).fit(outputs, y, weights)
     assert_allclose(softmax(scores, axis=1), oracle.predict_proba(outputs), atol=0.01)
 
@@ -218,7 +218,7 @@ def test_a_rival_must_win_by_a_standard_error(n_effective, wins):
         scores = np.log(np.c_[np.exp(-losses), 1 - np.exp(-losses)])
         return Validation(np.arange(100), scores, np.ones(1), n_effective)
 
-    # The gains have mean 0.2 and deviation 1, so it takes more than 25 witnesses.
+    # The gains have mean 0.2 and deviation 1, so it takes more than 25 rows.
     alternative, baseline = validation(np.tile([0.8, 2.8], 50)), validation(np.full(100, 2.0))
     assert clearly_beats(alternative, baseline, bank) == wins
     assert not clearly_beats(baseline, alternative, bank)
@@ -227,13 +227,13 @@ def test_a_rival_must_win_by_a_standard_error(n_effective, wins):
 def test_candidates_cut_the_heaviest_edges():
     graph = np.zeros((6, 6))
     graph[[0, 0, 4, 3], [1, 4, 5, 2]] = 9, 5, 3, 1
-    columns = confusion.candidate_columns(graph + graph.T, (0, 1), sizes=(2, 4))
+    columns = search.candidate_columns(graph + graph.T, (0, 1), sizes=(2, 4))
     assert np.array(columns).tolist() == [[1, -1, 0, 0, 0, 0], [1, -1, 0, 0, -1, 1]]
 
 
 @pytest.mark.parametrize("K, n", [(2, 1), (3, 2), (3, 3), (5, 10), (8, 3), (17, 5), (17, 9)])
 def test_the_confusion_code_is_valid(rng, K, n):
-    code = confusion.confusion_code(LearnerBank(logistic.NewtonLogistic(), *gaussians(rng, K)), n)
+    code = search.confusion_code(LearnerBank(logistic.NewtonLogistic(), *gaussians(rng, K)), n)
     assert code.shape == (K, n)
     assert_valid(code)
 
@@ -281,7 +281,7 @@ def test_single_precision_finds_the_same_decoder(rng):
     X, y = gaussians(rng, 30, 3000)
     outputs = np.tanh(X @ rng.normal(size=(4, 12)) / 3)
     assert 30 * outputs.size > learned.DECODER.large
-    scores = learned.decoder_scores(learned.fit_decoder(outputs, y, np.ones(3000)), outputs)
+    scores = core.decoder_scores(learned.fit_decoder(outputs, y, np.ones(3000)), outputs)
     oracle = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-8).fit(outputs, y)
     assert np.abs(softmax(scores, axis=1) - oracle.predict_proba(outputs)).max(1).mean() < 0.01
 
@@ -298,7 +298,7 @@ def worst_leads(code, weights):
 
 def test_the_guaranteed_lead_is_the_worst_case(rng):
     code, weights = codes.random_code(5, 8, rng, dense=False), rng.random(8)
-    assert_allclose(codes.leads(code, weights), worst_leads(code, weights), atol=1e-12)
+    assert_allclose(core.leads(code, weights), worst_leads(code, weights), atol=1e-12)
 
 
 def test_the_corrected_programme_maximises_the_worst_lead(rng):
@@ -306,7 +306,7 @@ def test_the_corrected_programme_maximises_the_worst_lead(rng):
     pairs = ~np.eye(4, dtype=bool)
     gains = np.column_stack([worst_leads(code, w)[pairs] for w in np.diag(2 * p - 1)])
     best = 10 / linprog(np.ones(10), -gains, -np.ones(12)).fun
-    assert (gains @ margins.corrected_weights(code, p)).min() == pytest.approx(best)
+    assert (gains @ decoding.corrected_weights(code, p)).min() == pytest.approx(best)
 
 
 @pytest.mark.parametrize("table", [np.asarray, sparse.csr_array])
@@ -327,3 +327,20 @@ def test_a_slip_is_an_outlier_even_if_copied_but_a_far_class_is_not(rng, table):
     X[10:40], y[10:40] = 9999, 0
     X[50:60, 0] = np.nan
     assert np.flatnonzero(outlier_rows(table(X), y)).tolist() == list(range(10, 40))
+
+
+def test_coupling_recovers_the_probabilities_behind_exact_answers(rng):
+    P = rng.dirichlet(np.full(5, 20), size=10)
+    code = core.one_vs_one(5)
+    exact = P @ code / (P @ np.abs(code))
+    assert_allclose(np.exp(core.coupled_scores(exact, code)), P)
+    assert np.isfinite(core.coupled_scores(code, code)).all()
+
+
+def test_a_few_heavy_rows_are_little_evidence(rng):
+    X, y = gaussians(rng, 2, 100)
+    counts = np.r_[np.full(3, 3), np.ones(97, dtype=int)]
+    expected = 106**2 / (3 * 9 + 97)
+    assert effective_size(X, y, 1.0 * counts) == pytest.approx(expected)
+    written_out = X.repeat(counts, axis=0), y.repeat(counts), np.ones(106)
+    assert effective_size(*written_out) == pytest.approx(expected)

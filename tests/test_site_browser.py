@@ -204,10 +204,10 @@ def test_a_download_runs_outside_the_repository(tab, tmp_path, monkeypatch):
 
 
 def test_a_download_brings_the_code_that_pip_does_not_install(tab, tmp_path):
-    with ZipFile(download(tab, url_of("*experiments/ecoc_digits.html"), tmp_path)) as archive:
+    with ZipFile(download(tab, url_of("*experiments.html"), tmp_path)) as archive:
         archive.extractall(tmp_path)
     (notebook,) = tmp_path.rglob("*.ipynb")
-    code = "import sys; sys.path.append('../..'); import experiments.ecoc as e; print(e.__file__)"
+    code = "import sys; sys.path.append('..'); import experiments.ecoc as e; print(e.__file__)"
     found = subprocess.check_output([sys.executable, "-I", "-c", code], cwd=notebook.parent)
     assert (notebook.parent / found.decode().strip()).resolve().is_relative_to(tmp_path.resolve())
 
