@@ -15,8 +15,7 @@ from mdmissing.ecoc.decoding import DecoderName, decoders_by_name
 from mdmissing.ecoc.schemes import STAGES, CodeName, CriterionName, codes_by_name
 from tools.website.api import public_entries, public_members
 
-UNTYPED = {"AutoImputer", "ChainedImputer", "MixtureImputer", "pool", "pool_test"}
-ENTRIES = [e for e in public_entries() if not e.is_constant and e.name not in UNTYPED]
+ENTRIES = [e for e in public_entries() if not e.is_constant]
 MODULES = {
     path: ast.parse(path.read_text(encoding="utf-8"))
     for path in Path(mdmissing.__file__).parent.rglob("*.py")

@@ -20,6 +20,7 @@ FILES = [
     "docs/performance/ecoc.md",
     "docs/contributing.md",
     "CHANGELOG.md",
+    "nbs/4_chapter.ipynb",
     "nbs/1_imputation/00_overview.ipynb",
     "nbs/1_imputation/02_local.ipynb",
     "nbs/6_new/01_idea.ipynb",

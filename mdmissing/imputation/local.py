@@ -56,8 +56,8 @@ def _settle(
     row: np.ndarray, moving: np.ndarray, table: np.ndarray, own: int, k: int, packed: np.ndarray
 ) -> None:
     """Step the coordinates `moving` of `row` until they stop. Row `own` is not a neighbour."""
-    p, theta, max_iter, stop_power, tol = packed
-    heights, distances = TIE_MARGIN**p * np.arange(len(table)), np.empty(len(table))
+    p, theta, max_iter, stop_power, tol, tie_margin = packed
+    heights, distances = tie_margin**p * np.arange(len(table)), np.empty(len(table))
     for f in range(len(row)):
         if not moving[f]:
             for other in range(len(table)):
@@ -97,7 +97,15 @@ def settle(
         positions = np.arange(len(row))
         groups = [np.isin(positions, positions[b]) for b in blocks if gaps[b.start]]
     packed = np.array(
-        [settings.p, settings.theta, settings.max_iter, settings.stop_power, settings.tol], float
+        [
+            settings.p,
+            settings.theta,
+            settings.max_iter,
+            settings.stop_power,
+            settings.tol,
+            TIE_MARGIN,
+        ],
+        float,
     )
     k = min(settings.k, len(table) - (own >= 0))
     for moving in groups:

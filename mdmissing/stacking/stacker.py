@@ -88,7 +88,7 @@ def _without_costly(
             prior = weights[kept] / weights[kept].sum()
             fewer[kept] = simplex_weights(
                 gram[np.ix_(kept, kept)][None], np.array([n_cells]), prior[None], 1
-            )
+            )[0]
             if fewer @ gram @ fewer < (1 + price) * weights @ gram @ weights:
                 weights = fewer
     return weights

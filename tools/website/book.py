@@ -8,18 +8,8 @@ from typing import Any
 
 from nbdev.config import nbpath2html
 
-# The menu's titles for folders of nbs/, without their numbers. Any other goes by its name.
-CHAPTERS = {
-    "imputation": "Thesis 1. Filling gaps",
-    "ecoc": "Thesis 2. Error-correcting codes",
-    "experiments": "Thesis 3. Experiments",
-    "delaunay": "Paper: a separating hypersurface",
-    "hierarchy": "Paper: a hierarchy of features",
-    "auto": "The automatic imputer",
-    "structure": "Relations, groups and time",
-    "inference": "Multiple imputation",
-    "library": "The library",
-}
+# The menu's titles for folders of nbs/. Any other goes by its name.
+FOLDERS = {"library": "The library", "ecoc": "ECOC", "chained": "Draws and pooling"}
 OUTPUT = Path("_docs")
 TITLE = re.compile(r"\s*# (.+)\n")
 LINKED_FILE = re.compile(r"\]\(([^\s()#]+)")
@@ -68,9 +58,8 @@ def notebooks(root: Path, folder: Path) -> list[Page | Section]:
     paths = sorted(folder.glob("[!._]*.ipynb"), key=lambda path: (path.stem != "index", path.name))
     entries: list[Page | Section] = [notebook_page(path.relative_to(root)) for path in paths]
     for inner in sorted(folder.glob("[!._]*/")):
-        name = re.sub(r"^\d+_", "", inner.name)
         if found := notebooks(root, inner):
-            entries.append(Section(CHAPTERS.get(name, name.replace("_", " ").capitalize()), found))
+            entries.append(Section(FOLDERS.get(inner.name, inner.name.capitalize()), found))
     return entries
 
 
@@ -102,10 +91,12 @@ def manual(root: Path) -> Section:
 
 
 def contents(root: Path, reference: Section) -> list[Page | Section]:
-    """Return the front page, the tour, the manual, the reference and the chapters."""
+    """Return the front page, the tour, the manual, the reference, the book and its library."""
     entries = notebooks(root, root / "nbs")
     loose = [entry for entry in entries if isinstance(entry, Page)]
-    return [*loose, manual(root), reference, *entries[len(loose) :]]
+    front = [page for page in loose if not page.source.name[0].isdigit()]
+    chapters = Section("The book", [page for page in loose if page not in front])
+    return [*front, manual(root), reference, chapters, *entries[len(loose) :]]
 
 
 def menu(entry: Page | Section) -> Any:
