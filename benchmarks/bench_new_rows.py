@@ -130,15 +130,19 @@ def summary() -> pd.DataFrame:
                 np.concatenate(found["reports"].tolist()),
                 found["covered, %"].dropna(),
             )
+            keyed = found.loc[found["keys"] != "", "time ÷ searches off"]
             columns[f"{half}, {split}"] = {
                 "Tables": str(len(found)),
                 "Error ÷ that with the searches off": mean_ratio(found["÷ searches off"]),
                 "The same, on the worst table": found["÷ searches off"].max(),
+                "Tables where it is over 1.10": str(np.sum(found["÷ searches off"] > 1.1)),
+                "Error ÷ the mean's": mean_ratio(found["÷ mean"]),
                 "Error ÷ the mean's, on the worst table": found["÷ mean"].max(),
                 "90% intervals cover, %": covered.mean(),
                 "Tables where they cover under 70%": str(np.sum(covered < 70)),
                 "Reported error within 0.7 to 1.4, % of columns": 100
                 * np.mean((ratios >= 0.7) & (ratios <= 1.4)),
+                "Time to fit ÷ that with the searches off, with keys": keyed.median(),
             }
     return pd.DataFrame(columns)
 
