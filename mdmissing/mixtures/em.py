@@ -55,7 +55,7 @@ def _residuals(Z: np.ndarray, means: np.ndarray, R: np.ndarray) -> None:
 def _condition(
     observed: np.ndarray, precisions: np.ndarray, R: np.ndarray, V: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Apply lemma 1 to R[k, i] = r and V[k, i] = Pr, and write the conditional means into R."""
+    """Apply lemma 6.5 to R[k, i] = r and V[k, i] = Pr, and write the conditional means into R."""
     n_components, n_rows, width = R.shape
     delta, log_det = np.empty((n_components, n_rows)), np.zeros((n_components, n_rows))
     L, pivots, y = np.empty((width + 1, width)), np.empty(width), np.empty(width)
