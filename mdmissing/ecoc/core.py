@@ -309,6 +309,5 @@ LEAST_DOUBT = 0.01  # Probabilities stay this far from 0 and 1, or a tree would 
 
 def coupled_scores(outputs: np.ndarray, code: np.ndarray) -> np.ndarray:
     """Return each class's log-probability from the odds that its own columns lay against it."""
-    h = np.clip(outputs, 2 * LEAST_DOUBT - 1, 1 - 2 * LEAST_DOUBT)
-    odds = (1 + h) / (1 - h)
+    odds = 2 / (1 - np.clip(outputs, 2 * LEAST_DOUBT - 1, 1 - 2 * LEAST_DOUBT)) - 1  # For +1.
     return -np.log1p(odds @ (code < 0).T + (1 / odds) @ (code > 0).T)
