@@ -11,6 +11,9 @@ from mdmissing.stacking.core import design_effect
 from mdmissing.stacking.new_rows import plan_new_rows
 from mdmissing.tables.data import read_data
 
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::ResourceWarning", "ignore:Nearly all gaps"
+)
 N = np.nan
 
 

@@ -31,7 +31,8 @@ def test_columns_that_go_missing_together_are_reported_as_hard():
     assert model.report_["error"][:3].tolist() == pytest.approx([1.02] * 3, rel=0.15)
     assert not model.report_["predictable"].any()
     lone = truth.mask(np.arange(4) == np.zeros((1000, 1)))
-    assert real_errors(model, lone, truth)[0] < 0.3
+    with pytest.warns(UserWarning, match="Nearly all gaps"):
+        assert real_errors(model, lone, truth)[0] < 0.3
 
 
 def test_doubled_noise_is_not_predictable_and_doubling_changes_no_fill():

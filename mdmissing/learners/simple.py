@@ -55,17 +55,9 @@ class Constants(Predictor):
 
 
 class Mean(Learner):
-    def columns(self, data: Data) -> list[int]:
-        return super().columns(data) + Vote().columns(data)
-
     def fit(self, data: Data, context: Context) -> Constants:
-        types, means = data.schema.types, {}
-        for i in super().columns(data):
-            means[i] = np.nanmean(types[i].encode(data.values[:, i]), axis=0)
-        for i in Vote().columns(data):
-            counts = np.bincount(data.values[~np.isnan(data.values[:, i]), i].astype(int))
-            means[i] = np.array([counts.argmax(), counts.max() / counts.sum()])
-        return Constants(means)
+        blocks = ((i, data.schema.types[i].encode(data.values[:, i])) for i in self.columns(data))
+        return Constants({i: np.nanmean(block, axis=0) for i, block in blocks})
 
 # %% ../../nbs/library/learners/simple.ipynb #22683111
 NEIGHBOURS = 15  # As in `LocalImputer`.

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FEWEST_MISSES', 'PRICE', 'Results', 'ValidationResult', 'barred_constraints', 'unbarred', 'calibrated',
-           'fit_situation', 'validate', 'fit_stack']
+           'predicted_columns', 'fit_situation', 'validate', 'fit_stack']
 
 # %% ../../nbs/library/stacking/fitting.ipynb #32c76690
 from collections.abc import Mapping
@@ -46,7 +46,7 @@ class ValidationResult:
     @property
     def baseline(self) -> "ValidationResult":
         """The same for the column's mean, or its most frequent level."""
-        return replace(self, mean=self.tested.predictions["mean"].mean)
+        return replace(self, mean=self.response.baseline(len(self.mean)))
 
     @property
     def solved_errors(self) -> np.ndarray:
@@ -88,6 +88,10 @@ PRICE = 0.04  # Of a slow learner, in a table too long to learn from whole: 2% o
 Results = dict[int, ValidationResult]
 
 
+def predicted_columns(learners: Mapping[str, Learner], data: Data) -> list[int]:
+    return sorted({i for learner in learners.values() for i in learner.columns(data)})
+
+
 def _untested(response: Response, names: list[str]) -> OutOfFold:
     none, numbers = np.empty(0), np.empty(0, int)
     predictions = dict.fromkeys(names, Prediction(response.encode(none), none))
@@ -102,7 +106,7 @@ def fit_situation(
     price: float,
 ) -> tuple[Stack, Results]:
     covered = {name: set(learner.columns(data)) for name, learner in learners.items()}
-    responses = {i: response_of(data.schema.types[i]) for i in sorted(covered["mean"])}
+    responses = {i: response_of(data.schema.types[i]) for i in predicted_columns(learners, data)}
     for i in responses.keys() - found.keys():
         found[i] = _untested(responses[i], [name for name in learners if i in covered[name]])
     stackers, held_out = fit_stacker(found, data, learners, price)
@@ -127,7 +131,7 @@ def validate(
     label: str | None,
 ) -> tuple[dict[str, dict[int, OutOfFold]], Ensemble]:
     """Return the out-of-fold predictions by situation and column, and the final predictors."""
-    targets, constraints = learners["mean"].columns(data), structure.constraints
+    targets, constraints = predicted_columns(learners, data), structure.constraints
     folds, final = plan_folds(data, targets, context.rng), Fold.of_cells(data.values > np.inf)
     if not data.keys:
         folds += [] if withholds_little(folds, data) else [final]

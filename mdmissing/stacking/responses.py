@@ -53,6 +53,10 @@ class Response:
     def decode(self, mean: np.ndarray) -> np.ndarray:
         return self.column.decode(mean)
 
+    def baseline(self, n_cells: int) -> np.ndarray:
+        """Return the prediction that knows nothing of the row."""
+        return np.zeros((n_cells, len(self.column.coding.low)))
+
     def errors(self, means: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return means - self.encode(truth)[:, :, None]
 
@@ -146,6 +150,9 @@ class ManyLevelResponse(LevelResponse):
 
     def decode(self, mean: np.ndarray) -> np.ndarray:
         return mean[:, 0]
+
+    def baseline(self, n_cells: int) -> np.ndarray:
+        return np.tile([self.column.shares.argmax(), self.column.shares.max()], (n_cells, 1))
 
     def errors(self, means: np.ndarray, truth: np.ndarray) -> np.ndarray:
         right, chance = means[:, 0] == truth[:, None], means[:, 1]

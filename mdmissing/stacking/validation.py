@@ -32,7 +32,7 @@ class FoldSettings:
     turns: int = 24  # Queries for each row. In a wider table, one query tests several cells.
     cells: int = 1_000_000  # In the queries of one fold; very wide tables get fewer turns.
     plain_share: float = 0.3  # Of the cells with companions, these are also tested without.
-    keyless_share: float = 0.15  # In a table with keys, these are also tested without those.
+    keyless_share: float = 0.15  # In a table with keys, these are also tested without one.
 
 
 FOLDS = FoldSettings()
@@ -127,8 +127,9 @@ def _plan(rows: Data, targets: Collection[int], rng: np.random.Generator) -> lis
         tested &= withheld[own]
         alone = np.any(blank & ~tested, axis=1) & (rng.random(len(own)) < FOLDS.plain_share)
         keyless = rng.random(len(own)) < FOLDS.keyless_share * bool(rows.keys)
+        lost = rng.choice(rows.keys or [0], (keyless.sum(), 1)) == np.array(columns)
         own_rows = np.concatenate([own, own[alone], own[keyless]])
-        blanks = np.vstack([blank, tested[alone], blank[keyless] | np.isin(columns, rows.keys)])
+        blanks = np.vstack([blank, tested[alone], blank[keyless] | lost])
         tests = np.vstack([tested, tested[alone], tested[keyless] & ~np.isin(columns, rows.keys)])
         unseen, typical = cells & np.isin(columns, list(units)), np.arange(len(own_rows)) < len(own)
         for i in runs:
