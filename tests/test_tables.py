@@ -160,7 +160,7 @@ def test_midnights_stay_midnights_across_summer_time():
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
-@pytest.mark.parametrize("values, expected", [([0, 4], 2), ([0.0, 0.5], 0.25)])
+@pytest.mark.parametrize("values, expected", [([0, 4], 2), ([0.0, 0.6], 0.3)])
 def test_rounding_follows_the_column_at_fit(frame, values, expected):
     model = AdaptedImputer(KNNImputer()).fit(frame({"key": [0, 1], "v": values}))
     for cells in ([None], [None, 0], [None, 0.5]):

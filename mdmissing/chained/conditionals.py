@@ -233,5 +233,5 @@ def shift_values(
         panel = np.interp(values, column.allowed, np.arange(len(column.allowed)))
         return column.allowed[(panel + chance).astype(int)]
     assert isinstance(column, Continuous)
-    unit = column.step if isinstance(column, Duration) else float(column.span.whole)
+    unit = column.step if isinstance(column, Duration) else column.span.unit
     return column.nearest(values + unit * (chance - 0.5))

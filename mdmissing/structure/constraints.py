@@ -115,7 +115,10 @@ class Constraints:
                 if len(rows) == 0:
                     continue
                 given, column = values[rows], self.schema.types[target]
-                solved = rule.solve(given, target) if hold else settled(rule, given, target, column)
+                if hold:
+                    solved = rule.settle(given, target, column)
+                else:
+                    solved = settled(rule, given, target, column)
                 rows, solved = rows[np.isfinite(solved)], solved[np.isfinite(solved)]
                 if len(rows):
                     values[rows, target] = hold(column, solved) if hold else solved
@@ -253,6 +256,12 @@ def _fix_columns(
             return np.clip(solved, *column.limits)
         return column.nearest(solved)
 
+    def hold_result(column: ColumnType, solved: np.ndarray) -> np.ndarray:
+        """Leave a result the further decimals that its formula needs."""
+        if isinstance(column, Continuous) and column.is_number and not column.span.whole:
+            return np.clip(solved, *column.limits) if column.fineness else hold(column, solved)
+        return hold(column, solved)
+
     def rank(i: int) -> tuple[bool, float, float]:
         return i not in leaders, schema.types[i].fineness, doubt.get(i, 0)
 
@@ -278,7 +287,7 @@ def _fix_columns(
         for kind in dict.fromkeys(type(rule) for rule in reversed(own)):
             alike = [rule for rule in rules if type(rule) is kind]
             known[:, i] = kind.agreeing(alike, i, known, part, schema)
-        known, _ = constraints.solve(known, directions, hold)
+        known, _ = constraints.solve(known, directions, hold_result)
         fixed = ~np.isnan(known) & (loose > 0)
         values[rows], spread[rows] = np.where(fixed, known, part), np.where(fixed, 0, loose)
         stale[rows] |= np.any(fixed & (known != part), axis=1)
@@ -292,14 +301,18 @@ def _try_neighbours(constraints: Constraints, guesses: Guesses, values: np.ndarr
     values, rules, guessed = values.copy(), constraints.binding, guesses.spread > 0
     for i, each in enumerate(constraints.schema.types if constraints.schema.snaps else []):
         own = [r for r in rules if r.is_smooth and i in r.members]
-        if not (own and each.is_number and each.fineness < np.inf and guessed[:, i].any()):
+        if not (own and isinstance(each, Continuous) and each.is_number and guessed[:, i].any()):
+            continue
+        if each.fineness == np.inf:
             continue
         rows = np.flatnonzero(guessed[:, i] & (count_broken(own, values, guessed) > 0))
         if len(rows) == 0:
             continue
         tried = np.repeat(rows, len(OFFSETS))
         start, spread = values[tried], guesses.spread[tried]
-        start[:, i] = each.nearest(start[:, i] + np.tile(OFFSETS, len(rows)))
+        start[:, i] = each.nearest(
+            start[:, i] + np.tile(OFFSETS * (each.span.unit or 1), len(rows))
+        )
         spread[:, i] = 0
         found = _fix_columns(constraints, start, spread, guesses.doubt)
         counts = count_broken(rules, found, guessed[tried]).reshape(len(rows), -1)

@@ -29,6 +29,7 @@ from mdmissing.structure.formulas import (
     try_formula,
 )
 from ..tables.numbers import Continuous
+from ..tables.precision import recorded_unit
 from ..tables.times import Duration
 from ..tables.types import ColumnType
 
@@ -52,12 +53,7 @@ def rounding_unit(x: np.ndarray, column_type: ColumnType) -> float:
     """Return the power of ten to which a column was rounded, or zero."""
     if isinstance(column_type, Duration):
         return column_type.step
-    x = x[~np.isnan(x)][:500]
-    for places in range(7):
-        scaled = x * 10**places
-        if np.all(np.abs(scaled - np.rint(scaled)) <= np.minimum(2e-7 * np.abs(scaled), 0.05)):
-            return 10.0**-places
-    return 0.0
+    return recorded_unit(x[~np.isnan(x)])
 
 # %% ../../nbs/library/structure/formula_search.ipynb #48978fae
 def _standardised(F: np.ndarray) -> np.ndarray:

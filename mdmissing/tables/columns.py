@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .forms import TextForm, parse_text
+from .forms import DecimalObjects, TextForm, parse_text
 
 # %% ../../nbs/library/tables/columns.ipynb #702c14dc
 @dataclass(slots=True)
@@ -283,6 +283,8 @@ def _as_numbers_of(series: pd.Series, fills: pd.Series) -> pd.Series:
         return pd.Series([round(value) for value in fills], dtype=object)
     if held == "decimal":
         places = max(0, *(-value.as_tuple().exponent for value in series.dropna()))
+        if _are_objects(series):
+            return DecimalObjects(places).write(fills)
         return pd.Series([Decimal(f"{value:.{places}f}") for value in fills])
     return fills
 

@@ -21,8 +21,9 @@ from scipy.special import expit, logit, softmax
 from ..foundations.calibration import Line, fit_line
 from ..foundations.outliers import fences
 from .columns import Column
-from .forms import DecimalForm, TextForm
+from .forms import DecimalForm, DecimalObjects, TextForm
 from .layout import Scale
+from .precision import on_grid, recorded_unit
 from .text import number_advice, texts_of
 from .types import Alternatives, ColumnType
 
@@ -92,6 +93,7 @@ class Span:
     fences: Bounds = UNBOUNDED
     codes: tuple[float, ...] = ()
     classes: tuple[Bounds, ...] = ()  # Where far values lie that their rows explain.
+    unit: float = 0.0  # To which the values were recorded, such as 0.01; zero if to none.
 
     def trusts(self, values: np.ndarray) -> np.ndarray:
         mask = trusted(values, self.fences, self.codes)
@@ -119,7 +121,8 @@ def measure(seen: np.ndarray, bounds: Bounds = UNBOUNDED) -> Span:
         centred /= sd
         skewness = np.mean(centred * centred * centred)
         scale = size * sd * (-1 if skewness < -1e-6 else 1)
-    return Span(mean, scale, lowest, highest, np.array_equal(seen, np.rint(seen)), bounds)
+    whole = np.array_equal(seen, np.rint(seen))
+    return Span(mean, scale, lowest, highest, whole, bounds, unit=recorded_unit(seen))
 
 
 def robust_span(
@@ -167,7 +170,7 @@ class Continuous(ColumnType):
 
     @property
     def fineness(self) -> float:
-        return abs(self.span.scale) if self.span.whole else math.inf
+        return abs(self.span.scale) / self.span.unit if self.span.unit else math.inf
 
     def standardise(self, values: np.ndarray) -> np.ndarray:
         return (values - self.span.mean) / self.span.scale
@@ -183,7 +186,7 @@ class Continuous(ColumnType):
         return np.clip(expected, self.span.lowest, self.span.highest)
 
     def nearest(self, values: np.ndarray) -> np.ndarray:
-        return np.clip(values, *self.limits)
+        return on_grid(values, self.span.unit, *self.limits)
 
     def snap(self, estimates: np.ndarray) -> np.ndarray:
         if self.usual is None:
@@ -250,10 +253,6 @@ class Whole(Continuous):
     """Whole numbers."""
 
     name = "whole"
-
-    def nearest(self, values: np.ndarray) -> np.ndarray:
-        low, high = self.limits
-        return np.clip(np.rint(values), np.ceil(low), np.floor(high)) + 0.0
 
 
 @dataclass(frozen=True)
@@ -371,7 +370,10 @@ def infer_number(
 ) -> Continuous:
     """Return the type of a column of numbers."""
     span, kept = robust_span(column.values[~column.missing], bounds, seek_codes, classes)
-    return replace(number_type(span, kept, (span.lowest, span.highest)), form=column.form)
+    form = column.form
+    if column.held == "decimal":
+        form = DecimalObjects(round(-math.log10(span.unit)) if span.unit else None)
+    return replace(number_type(span, kept, (span.lowest, span.highest)), form=form)
 
 # %% ../../nbs/library/tables/numbers.ipynb #a32f1a8a
 class Serial(Whole):
