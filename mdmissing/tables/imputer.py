@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['EMPTY_EXCESS', 'EMPTY_RARITY', 'COMMON_PARAMETERS', 'Output', 'gaps_that_stay', 'chance_of_empty', 'suspicions',
-           'silently', 'warn', 'write_fills', 'TableImputer']
+           'silently', 'collected_warnings', 'warn', 'write_fills', 'TableImputer']
 
 # %% ../../nbs/library/tables/imputer.ipynb #0090b5ba
 import inspect
@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammainc
 from sklearn import get_config
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..foundations.checks import check_flag, check_verbose
@@ -44,6 +44,7 @@ from .layout import Layout
 from .models import Method, Model, Solution, fit_matrix_model
 from .numbers import Continuous
 from .schema import Declarations, Schema, declare, infer_schema
+from .summary import record_fit, summary_html
 from .types import Empty
 
 # %% ../../nbs/library/tables/imputer.ipynb #7e373525
@@ -116,6 +117,7 @@ def suspicions(table: Table, schema: Schema, columns: list[Column]) -> list[str]
 
 # %% ../../nbs/library/tables/imputer.ipynb #55b9ff15
 _SILENT = ContextVar("silent", default=False)
+_COLLECTED: ContextVar[list[str]] = ContextVar("collected")
 
 
 @contextmanager
@@ -128,10 +130,21 @@ def silently() -> Iterator[None]:
         _SILENT.reset(token)
 
 
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Yield a list that receives the warnings given inside the block."""
+    token = _COLLECTED.set([])
+    try:
+        yield _COLLECTED.get()
+    finally:
+        _COLLECTED.reset(token)
+
+
 def warn(messages: list[str]) -> None:
     """Warn, at the first line of the stack that is neither ours nor scikit-learn's."""
     if not messages or _SILENT.get():
         return
+    _COLLECTED.get([]).extend(messages)
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith(("mdmissing.", "sklearn.")):
         frame, level = frame.f_back, level + 1
@@ -297,13 +310,15 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         rng, table = make_generator(self.random_state), open_table(X)
         validate_data(self, _header(table), skip_check_array=True)
         schema, columns = infer_schema(table, self._declare(table), self._reads_index, self.snap)
-        warn(suspicions(table, schema, columns) + gaps_that_stay(schema, columns, self.fill_empty))
-        with single_blas_thread():
+        with collected_warnings() as warned, single_blas_thread():
+            warn(suspicions(table, schema, columns))
+            warn(gaps_that_stay(schema, columns, self.fill_empty))
             self.__dict__.update(self._learn(table, schema, columns, rng))
         self._names = table.names if table.has_names else None
         self._had_gaps = [i for i in range(schema.n_columns) if columns[i].missing.any()]
         if self.model_.schema is not schema:  # The method read some column as another type.
             columns = self.model_.schema.read(table)
+        self._record = record_fit(self.model_.schema, columns, warned)
         keys = getattr(self, "group_", None), getattr(self, "time_", None)
         self._profile = profile_table(self.model_.schema, columns, *keys)
         return self
@@ -348,6 +363,17 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         """Choose what `transform` returns: "pandas", "polars", or by "default" the input's kind."""
         self._output = transform or self._output
         return super().set_output(transform=transform)
+
+    def _repr_html_(self) -> str | None:
+        """Return what a notebook shows: the summary of the fit, or scikit-learn's diagram."""
+        if get_config()["display"] != "diagram":
+            return None
+        is_fitted = hasattr(self, "model_")
+        return summary_html(self, self._record) if is_fitted else estimator_html_repr(self)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        page = self._repr_html_()
+        return {"text/plain": repr(self)} | ({"text/html": page} if page else {})
 
     def __sklearn_clone__(self) -> Self:
         return super().__sklearn_clone__().set_output(transform=self._output)
