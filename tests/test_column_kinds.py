@@ -76,3 +76,31 @@ def test_an_exact_result_keeps_its_decimals_in_any_form(write):
     query = pd.DataFrame({"n": 3, "price": [2.49, 2, 5], "total": [None, None, write(15)]})
     filled = ChainedImputer().fit(X).transform(query)
     assert filled.total.tolist() == [write("7.47"), write("6"), write("15")]
+
+
+@three
+def test_identifiers_stored_as_numbers_stay(kind):
+    rng = np.random.default_rng(0)
+    numbers = {
+        "contact": rng.integers(2e9, 1e10, 100),
+        "order_no": rng.permutation(100) + 500,
+        "revenue": rng.normal(5e6, 1e6, 100).round(),
+        "created": rng.integers(1.6e9, 1.61e9, 100),
+    }
+    X = noise(100).assign(**numbers)
+    X.loc[:9, list(numbers)] = N
+    with pytest.warns(UserWarning, match=r"\['contact', 'order_no'\] stay"):
+        model = kind().fit(X)
+    for filled in completions(model, X):
+        assert filled[list(numbers)].isna().sum().tolist() == [10, 10, 0, 0]
+    assert kind(bounds={"contact": (None, None)}).fit_transform(X).contact.notna().all()
+
+
+@three
+def test_codes_too_long_for_floats_are_observed_ones(kind):
+    codes = 2**60 + 1 + 2 * (np.arange(90) % 3)
+    X = pd.DataFrame({"x": codes % 8 + noise(90).a / 9, "lot": pd.array(codes, "Int64")})
+    X = hide(X.assign(parcel=pd.array(2**60 + np.arange(90), "Int64")), "lot")
+    X = hide(X, "parcel")
+    for filled in completions(kind().fit(X), X):
+        assert set(filled.lot) == set(codes.tolist()) and filled.parcel.equals(X.parcel)
