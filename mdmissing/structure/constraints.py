@@ -21,6 +21,7 @@ from .exclusions import find_exclusions
 from .formula_search import find_formulas
 from .lookups import find_lookups, find_pair_lookups, without_cycles
 from .orders import find_orders
+from .zeros import find_zero_rules
 from ..tables.data import Data
 from ..tables.numbers import UNBOUNDED, Continuous, FewValues, Semicontinuous
 from ..tables.schema import Schema
@@ -182,6 +183,7 @@ def find_constraints(
     implied = [*families.values(), *(e for e in equations if _are_indicators(e, schema))]
     exclusions = find_exclusions(values, schema.types, rng, data.keys)
     rules += [rule for rule in exclusions if not any(set(rule.members) <= e for e in implied)]
+    rules += find_zero_rules(data, rules)
     return Constraints(rules, schema)
 
 
