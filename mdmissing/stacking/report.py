@@ -68,11 +68,13 @@ def score_column(
     missed = response.losses(response.encode(tested.solved[solved]), tested.truth[solved])
     losses = np.concatenate([missed, result.losses[guessed]])
     skill, predictable = measure_skill(losses, baseline.losses[cells], tested.typical.sum())
+    own_error = error(fills, tested.truth[cells])
+    baseline_error = error(schema.snap(i, baseline.estimates)[cells], tested.truth[cells])
     return {
-        "error": error(fills, tested.truth[cells]),
-        "baseline_error": error(schema.snap(i, baseline.estimates)[cells], tested.truth[cells]),
+        "error": own_error,
+        "baseline_error": baseline_error,
         "skill": skill,
-        "predictable": predictable,
+        "predictable": predictable and own_error < baseline_error,
     }
 
 # %% ../../nbs/library/stacking/report.ipynb #0d6c021e
@@ -152,4 +154,6 @@ def gap_report(
     lines["row"] = index.to_flat_index()[lines["at"].to_numpy()]
     lines["column"] = pd.Series([schema.names[i] for i in lines["of"]], dtype=object)
     heads = ["row", "column", "value", "lower", "upper", "probability", "source", "situation"]
-    return lines.reindex(columns=heads).infer_objects()
+    lines = lines.reindex(columns=heads).infer_objects()
+    words = [head for head in ("column", "source", "situation") if lines[head].isna().all()]
+    return lines.astype(dict.fromkeys(words, pd.Series([""]).dtype))
