@@ -104,3 +104,67 @@ def test_codes_too_long_for_floats_are_observed_ones(kind):
     X = hide(X, "parcel")
     for filled in completions(kind().fit(X), X):
         assert set(filled.lot) == set(codes.tolist()) and filled.parcel.equals(X.parcel)
+
+
+@three
+@pytest.mark.parametrize("dtype", [float, "Int64", "string"])
+def test_dates_written_as_numbers_get_dates(kind, dtype):
+    X = noise(100)
+    days = pd.Timestamp("2022-01-01") + pd.to_timedelta((40 * X.a + X.b**2).round(), "D")
+    X = hide(X.assign(paid=days.dt.strftime("%Y%m%d").astype(int).astype(dtype)), "paid")
+    model = kind(bounds={"paid": (20210101, None)}).fit(X)
+    for filled in completions(model, X):
+        dates = pd.to_datetime(filled.paid.astype(int).astype(str), format="%Y%m%d")
+        assert filled.paid.dtype == X.paid.dtype and (dates - days).abs().max().days < 45
+    with pytest.raises(ValueError, match="20211341 is none"):
+        model.transform(X.assign(paid=20211341))
+
+
+@three
+def test_month_starts_stay_so_across_summer_time(kind):
+    months = pd.date_range("2015", periods=80, freq="MS", tz="Europe/Berlin")
+    X = hide(noise(80).assign(month=months), "month")
+    for filled in completions(kind().fit(X), X):
+        assert filled.month.isin(months).all()
+
+
+@both
+@pytest.mark.parametrize("n_jobless", [8, 24])
+def test_no_job_means_no_salary(kind, n_jobless):
+    X, jobless = noise(400), np.arange(400) < n_jobless
+    job = np.where(jobless, "none", np.where(X.a > 0, "clerk", "nurse"))
+    X = hide(X.assign(job=job, salary=~jobless * np.exp(10 + X.b / 2 + X.a**2 / 9)), "salary", 4)
+    X.loc[300:, "job"] = None
+    model = kind().fit(X)
+    assert "job = none gives salary = 0" in model.relations_.relation.tolist()
+    for filled in completions(model, X):
+        assert (filled.salary[jobless] == 0).all()
+        assert (filled.salary[filled.job == "none"] == 0).all()
+
+
+@three
+def test_an_order_in_name_only_gives_the_most_probable_level(kind):
+    names = ["north", "east", "centre", "south", "west"]
+    codes = np.random.default_rng(0).choice(5, 700, p=[0.44, 0.03, 0.06, 0.03, 0.44])
+    truth = noise(700).assign(region=pd.Categorical.from_codes(codes, names, ordered=True))
+    X = hide(truth, "region", 4)
+    filled = kind().fit_transform(X)
+    assert filled.region.dtype == X.region.dtype
+    assert (filled.region == truth.region)[X.region.isna()].mean() > 0.4
+
+
+def test_a_true_order_still_gives_the_median():
+    X = noise(300)
+    X["grade"] = pd.qcut(X.a, [0, 0.4, 0.6, 1], ["poor", "fair", "good"])
+    blank = X[:1].mask(np.ones((1, 3), bool))
+    assert LocalImputer().fit(X).transform(blank).grade[0] == "fair"
+
+
+def test_predictable_agrees_with_the_errors_and_explain_keeps_its_dtypes():
+    X = noise(1500)
+    X["rare"] = np.random.default_rng(0).random(1500) < 0.25 * (X.a > 0.5)
+    model = AutoImputer().fit(X)
+    report = model.report_
+    assert report.skill["rare"] > 0.1 and not report.predictable["rare"]
+    assert report.error["rare"] >= report.baseline_error["rare"]
+    assert model.explain(X).dtypes.equals(model.explain(hide(X, "a")).dtypes)

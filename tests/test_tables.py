@@ -127,8 +127,9 @@ def test_a_lone_gap_takes_the_type_of_its_fill(frame, gap, low, high):
 
 def test_integers_beyond_float_precision_come_back_exactly():
     ids = [2**62 + 1, 2**62 + 3, None, 5, 7, 9]
-    filled = nearest().fit_transform(pd.DataFrame({"key": KEY, "v": pd.array(ids, "Int64")}))
-    assert filled["v"].drop(2).tolist() == [*ids[:2], *ids[3:]]
+    X = pd.DataFrame({"key": KEY, "v": pd.array(ids, "Int64")})
+    with pytest.warns(UserWarning, match="identifiers"):
+        assert nearest().fit_transform(X).equals(X)
 
 
 def test_dates_are_filled_with_whole_days():

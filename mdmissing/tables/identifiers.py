@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SERIAL_SHARE', 'LONG_NUMBER', 'CODE_WORDS', 'PHONE_WORDS', 'NUMBER_WORDS', 'NUMBERED', 'FEWEST_JUDGED', 'UNEVEN',
-           'ROUND_SHARE', 'EPOCH', 'is_serial', 'is_identifier']
+           'WIDEST', 'ROUND_SHARE', 'EPOCH', 'is_serial', 'is_identifier']
 
 # %% ../../nbs/library/tables/identifiers.ipynb #345770a8
 import numpy as np
@@ -35,8 +35,9 @@ def _is_headed_as_code(column: Column, seen: np.ndarray) -> bool:
     return last in CODE_WORDS or (last in PHONE_WORDS and seen.min() >= LONG_NUMBER)
 
 # %% ../../nbs/library/tables/identifiers.ipynb #05a116f2
-FEWEST_JUDGED = 30  # Fewer numbers of any kind pass for even.
+FEWEST_JUDGED = 40  # Fewer numbers of any kind pass for even.
 UNEVEN = 0.001  # The level of the test.
+WIDEST = 3.9  # The range in deviations: 3.46 if even, and about 5 for a hundred from a bell.
 ROUND_SHARE = 0.3  # Of the numbers end in zero, where chance gives a tenth.
 EPOCH = (0.9, 2.2)  # The leading digits of the seconds from 1970 to the years 1998 and 2039.
 
@@ -55,7 +56,10 @@ def _is_dealt_out(seen: np.ndarray) -> bool:
     is_wide, shares_prefix = high - low > 4.5 * start, start >= 1e9 and high - low < start / 50
     if not (is_wide or shares_prefix) or np.mean(seen % 10 == 0) > ROUND_SHARE:
         return False
-    return bool(stats.kstest((seen - low) / (high - low), "uniform").pvalue > UNEVEN)
+    has_no_tails = high - low < WIDEST * seen.std()
+    return bool(
+        has_no_tails and stats.kstest((seen - low) / (high - low), "uniform").pvalue > UNEVEN
+    )
 
 # %% ../../nbs/library/tables/identifiers.ipynb #7aa9f3cb
 def is_identifier(column: Column) -> bool:

@@ -22,6 +22,7 @@ from .columns import Column, read_cells, read_column
 from .frames import Table, find_columns
 from .identifiers import is_identifier, is_serial
 from .labels import infer_label
+from .number_dates import NumberDateForm, as_dates, holds_dates
 from mdmissing.tables.numbers import (
     UNBOUNDED,
     Bounds,
@@ -33,6 +34,7 @@ from mdmissing.tables.numbers import (
     is_customary,
     measure,
 )
+from .ordering import with_orders_checked
 from .text import find_date, text_fault, total_row_fault
 from .times import infer_time
 from mdmissing.tables.types import (
@@ -124,6 +126,8 @@ def read_columns(
                 column = read_cells(
                     name, cells, i in declared.labels, declared.codes.get(i, ()), form
                 )
+                if isinstance(form, NumberDateForm) or (not types and holds_dates(column)):
+                    column = as_dates(column)
             except (TypeError, ValueError) as error:
                 faults.append(str(error))
         columns.append(column or _unread(name, table.n_rows))
@@ -143,6 +147,7 @@ def _read_bounds(column: Column, given: Any) -> Bounds:
             if column.kind == "time" and column.timezone and not pd.Timestamp(end).tz:
                 end = pd.Timestamp(end, tz=column.timezone)
             read = read_column(pd.Series([end]))
+            read = as_dates(read) if isinstance(column.form, NumberDateForm) else read
             ends[side] = read.values[0] if read.kind == column.kind else math.nan
     if not ends[0] <= ends[1]:
         raise ValueError(problem)
@@ -368,6 +373,7 @@ def infer_schema(
     names = [*table.names, *(column.name for column in columns[len(table.names) :])]
     declared, index_names = replace(declared, labels=labels), list(table.index().names)
     types = with_classes(types, [without_copies(column) for column in columns])
+    types = with_orders_checked(types, columns)
     if not snaps:
         types = [replace(t, snaps=False) if isinstance(t, Continuous) else t for t in types]
     growth = find_growth(types, columns)
