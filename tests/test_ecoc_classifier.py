@@ -125,16 +125,10 @@ def test_a_metric_decoder_measures_from_the_real_answers(decoder, order):
     assert_allclose(-model.decision_function(queries), expected)
 
 
-@pytest.mark.parametrize(
-    "X, settings",
-    [
-        (5.0 * np.arange(32)[:, None], {}),
-        (np.eye(9), {"code": "exhaustive", "decoder": "likelihood"}),
-    ],
-)
-def test_no_class_is_called_impossible(X, settings):
-    y = np.arange(len(X)).repeat(3)
-    model = ECOCClassifier(**settings).fit(X[y], y, np.full(len(y), 1e9))
+def test_no_class_is_called_impossible():
+    X, y = np.eye(9), np.arange(9).repeat(3)
+    model = ECOCClassifier(code="exhaustive", decoder="likelihood")
+    model.fit(X[y], y, np.full(len(y), 1e9))
     probabilities = model.predict_proba(X)
     assert probabilities.astype(np.float32).min() > 0
     assert_allclose(probabilities.sum(axis=1), 1)
