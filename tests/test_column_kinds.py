@@ -168,3 +168,41 @@ def test_predictable_agrees_with_the_errors_and_explain_keeps_its_dtypes():
     assert report.skill["rare"] > 0.1 and not report.predictable["rare"]
     assert report.error["rare"] >= report.baseline_error["rare"]
     assert model.explain(X).dtypes.equals(model.explain(hide(X, "a")).dtypes)
+
+
+def orders():
+    """Return four orders for each of 100 customers, which nothing tells apart."""
+    who = np.random.default_rng(0).permutation(400) // 4
+    return noise(400).assign(email=[f"c{number}@example.org" for number in who]), who
+
+
+@both
+def test_nobody_gets_a_strangers_address(kind):
+    truth, who = orders()
+    X = hide(truth, "email", 13)
+    with pytest.warns(UserWarning, match="31 of the gaps of column 'email' stay"):
+        model = kind().fit(X)
+    assert all(filled.equals(X) for filled in completions(model, X))
+    if kind is AutoImputer:
+        assert model.explain(X).source.tolist() == ["not inferred"] * 31
+    cities = X.assign(email=X.email.str.removesuffix("@example.org"))
+    for heading, n_left in [("city", 0), ("product_name", 0), ("customer", 31)]:
+        filled = kind().fit_transform(cities.rename(columns={"email": heading}))
+        assert filled[heading].isna().sum() == n_left
+
+
+@both
+def test_a_lookup_still_gives_the_address(kind):
+    truth, who = orders()
+    truth["customer_id"] = who
+    X = hide(hide(truth, "email", 13), "customer_id", 26)
+    lost = X.customer_id.isna()
+    for filled in completions(kind().fit(X), X):
+        assert filled.email.equals(truth.email.mask(lost))
+        assert filled.customer_id.equals(X.customer_id)
+
+
+@pytest.mark.parametrize("name, column", [("nlme/Orthodont", "Subject"), ("dplyr/storms", "name")])
+def test_a_panels_subject_and_a_storms_name_are_filled(real_table, name, column):
+    X = hide(real_table(name, 800), column, 21)
+    assert ChainedImputer().fit_transform(X)[column].notna().all()

@@ -91,6 +91,8 @@ def column_report(
     new = {each: "error_" + each.replace(" ", "_") for each in results if each != FITTED}
     for i, column in enumerate(columns[: schema.n_columns]):
         remarks = [*schema.types[i].doubts(column), *notes.get(i, [])]
+        if i in schema.personal:
+            remarks.append("it says who a person is, so only a lookup fills it")
         line = {"kind": column.kind, "missing": column.missing.mean(), "predictable": False}
         if i in results[FITTED]:
             stacker, result = model.stacks[FITTED].stackers[i], results[FITTED][i]
@@ -146,9 +148,10 @@ def gap_report(
         for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
             lines = _gap_lines(model, i, columns[i], fills, gaps[rows, i])
             parts.append(lines.assign(at=rows[gaps[rows, i]], of=i, situation=situation))
-    for i in set(range(schema.n_columns)) - set(schema.filled):
-        if columns[i].missing.any():
-            stay = {"at": np.flatnonzero(columns[i].missing), "of": i, "source": "not inferred"}
+    unfilled = {i: columns[i].missing for i in set(range(schema.n_columns)) - set(schema.filled)}
+    for i, missing in (unfilled | schema.unsettled(columns)).items():
+        if missing.any():
+            stay = {"at": np.flatnonzero(missing), "of": i, "source": "not inferred"}
             parts.append(pd.DataFrame(stay))
     lines = pd.concat(parts).sort_values(["at", "of"], ignore_index=True)
     lines["row"] = index.to_flat_index()[lines["at"].to_numpy()]

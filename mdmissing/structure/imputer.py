@@ -28,11 +28,12 @@ from mdmissing.foundations.parameters import (
 from .constraints import Constraints
 from .discovery import DiscoverySettings, Structure, discover
 from .keys import AUTO, Key, is_design
+from .persons import with_persons
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.encoding import check_width
 from ..tables.frames import Table, find_columns
-from ..tables.imputer import TableImputer
+from ..tables.imputer import TableImputer, unsettled_warnings, warn
 from ..tables.numbers import Continuous
 from ..tables.schema import Declarations, Schema, infer_schema
 
@@ -183,6 +184,8 @@ class StructuredImputer(TableImputer):
         if subject := numbered_subject(structure.data(distinct), gaps):
             recoded = replace(schema.declared, labels=schema.declared.labels | subject)
             return self._learn(table, *infer_schema(table, recoded, True, self.snap), rng)
+        structure = with_persons(structure, distinct)
+        warn(unsettled_warnings(structure.schema, columns))
         structure, learned = self._learn_given(structure, structure.data(distinct), columns, fit)
         group, time = structure.group_column, structure.time_column
         sources = structure.constraints.solve(values)[1]

@@ -9,7 +9,7 @@ __all__ = ['CLASS_ROWS', 'CLASS_PURITY', 'CLASS_MARGIN', 'RISING', 'RANKED_ROWS'
 
 # %% ../../nbs/library/tables/schema.ipynb #29295529
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -296,6 +296,8 @@ class Schema:
     levels: list[int] = field(default_factory=list)
     snaps: bool = True
     growth: list[Growth] = field(default_factory=list)
+    personal: tuple[int, ...] = ()  # People's keys and names, filled only where `solve` gives them.
+    solve: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
 
     @property
     def n_columns(self) -> int:
@@ -334,7 +336,16 @@ class Schema:
         masks = [np.zeros(len(columns[0].values), bool)] * len(columns)
         for i in self.filled:
             masks[i] = columns[i].missing
+        for i, rows in self.unsettled(columns).items():
+            masks[i] = masks[i] & ~rows
         return _side_by_side(masks)
+
+    def unsettled(self, columns: list[Column]) -> dict[int, np.ndarray]:
+        """Return the gaps that stay, for each personal column that has any."""
+        if self.solve is None or not any(columns[i].n_missing for i in self.personal):
+            return {}
+        left = np.isnan(self.solve(self.values(columns))[0])
+        return {i: left[:, i] for i in self.personal if left[:, i].any()}
 
     def snap(self, position: int, estimates: np.ndarray) -> np.ndarray:
         return self.types[position].snap(estimates) if self.snaps else estimates
