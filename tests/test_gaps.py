@@ -92,12 +92,19 @@ def test_with_one_incomplete_column_the_statistic_is_an_analysis_of_variance():
     assert test.p_value == pytest.approx(chi2.sf(expected, 1), rel=1e-3)
 
 
+def test_littles_test_leaves_out_a_total_and_a_column_that_is_hardly_observed(people):
+    more = people.assign(total=people["age"] + people["pulse"], rare=people["height"][:4] ** 2)
+    found, expected = describe_gaps(more), describe_gaps(people).little
+    assert set(found.little.left_out) == {"total", "rare"} and "Left out" in repr(found)
+    assert (found.little.statistic, found.little.df) == (expected.statistic, expected.df)
+
+
 def test_littles_test_says_why_it_was_left_out(people, monkeypatch):
     rng = np.random.default_rng(0)
     scattered = np.where(rng.random((100, 60)) < 0.2, np.nan, rng.normal(size=(100, 60)))
     tables = {
         "its own pattern": scattered,
-        "linear function": people.assign(months=12 * people["age"]),
+        "the rows are too few": np.where(np.eye(8, 3).repeat(20, 1), np.nan, rng.random((8, 60))),
         "two columns of numbers": people[["club", "wage"]],
     }
     for reason, table in tables.items():

@@ -114,8 +114,12 @@ def _column_section(columns: pd.DataFrame) -> Section:
 
 def _little_section(test: LittleTest) -> Section:
     title = "Little's test of whether the gaps are completely at random"
+    without = [
+        "Left out, as linear functions of other columns or too seldom observed to tell: "
+        f"{_show_pattern(test.left_out)}."
+    ] * bool(test.left_out)
     if test.reason:
-        return Section(title, [f"Not computed: {test.reason}."])
+        return Section(title, [*without, f"Not computed: {test.reason}."])
     p_value = "p < 0.0001" if test.p_value < 1e-4 else f"p = {test.p_value:.3g}"
     result = (
         f"Chi-squared {test.statistic:,.1f} on {test.df:,} degrees of freedom, {p_value}, for the "
@@ -128,7 +132,7 @@ def _little_section(test: LittleTest) -> Section:
         else "The means show no clear difference. That does not prove the gaps completely random."
     )
     limit = "No test can tell whether a gap depends on the value that is missing."
-    return Section(title, [result, f"{meaning} {limit}"])
+    return Section(title, [result, *without, f"{meaning} {limit}"])
 
 # %% ../../nbs/library/evaluation/gaps.ipynb #32c365cd
 @dataclass(frozen=True, repr=False, eq=False)
@@ -214,7 +218,8 @@ def describe_gaps(
         ``gaps`` that it covers.
 
         ``little`` is Little's test on the numbers and times: ``statistic``, ``df``, ``p_value``,
-        ``n_patterns`` and ``n_columns``, or the ``reason`` why it was not computed. A large
+        ``n_patterns`` and ``n_columns``, or the ``reason`` why it was not computed. Columns that
+        would make the covariance singular are ``left_out``. A large
         p-value does not prove that gaps are completely at random, and no p-value says whether
         they depend on the missing values themselves. Like the search for predictors, it assumes
         independent rows. On skewed columns it rejects too often.
@@ -244,7 +249,7 @@ def describe_gaps(
     with single_blas_thread():
         frame = predictor_frame(schema, distinct, gaps[kept])
         conditions = condition_frame(Data(schema.values(columns), schema), gaps, kept)
-        little = little_test(cells[:, numbers])
+        little = little_test(cells[:, numbers], [schema.names[i] for i in numbers])
     counts = {"gaps": gaps.sum(axis=0), "missing": gaps.mean(axis=0)}
     frame = pd.DataFrame({"type": [each.name for each in schema.types], **counts}).join(frame)
     frame = frame.iloc[own].set_axis(pd.Index(names, name="column", tupleize_cols=False))
