@@ -152,9 +152,9 @@ def test_search_needs_no_server(page):
     [
         ("api/ECOCClassifier.html", '"f_measure"', r"\(2\.5\)"),
         ("api/ECOCClassifier.html", "(2.10)", r"\(2\.10\)"),
-        ("manual/sources/imputation.html", "stress.make_stress", "^def make_stress"),
-        ("*imputation/stress.html", "Lemma 2", "^Lemma 2"),
-        ("*imputation/stress.html", "lemma 2", "^Lemma 2"),
+        ("manual/sources/imputation.html", "core.make_stress", "^def make_stress"),
+        ("imputation.html", "Lemma 1.5", r"^Lemma 1\.5"),
+        ("imputation.html", "lemma 1.5", r"^Lemma 1\.5"),
     ],
 )
 def test_a_mention_leads_to_the_very_definition(page, start, link, text):
@@ -187,9 +187,9 @@ def download(page, url, folder):
 
 
 def test_a_download_is_the_notebook_and_its_listing_links_back(page, tmp_path):
-    url = url_of("*imputation/stress.html")
+    url = url_of("imputation.html")
     file = download(page, url, tmp_path)
-    assert file.read_bytes() == next(ROOT.glob(f"nbs/*imputation/{file.name}")).read_bytes()
+    assert file.read_bytes() == (ROOT / "nbs" / file.name).read_bytes()
     page.locator(".colophon a").click()
     expect(page.locator("main")).to_contain_text("def make_stress")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
