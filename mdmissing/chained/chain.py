@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .censored import Censoring, censored_sampler, keep_within
 from mdmissing.chained.conditionals import (
     Conditional,
     Discriminant,
@@ -33,6 +34,7 @@ from ..structure.orders import Order
 from ..structure.situations import Extent
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS, Levels
+from ..tables.limits import Limits
 from ..tables.numbers import Continuous, FewValues, Semicontinuous, measure, number_type
 
 # %% ../../nbs/library/chained/chain.ipynb #850ecb77
@@ -47,6 +49,7 @@ class IncompleteTable:
     steps: list[Step]
     panel: PanelIndex
     new: np.ndarray | None = None  # Marks the rows that were not there at `fit`, if there are any.
+    limits: Limits = field(default_factory=Limits)  # Of the gaps that are censored.
 
     @classmethod
     def of(
@@ -78,6 +81,7 @@ class IncompleteTable:
     def repaired(self, cells: np.ndarray) -> np.ndarray:
         """Return the table with `cells` in its gaps, and with no constraint broken."""
         repair(values := self.filled(cells), self.gaps, self.constraints)
+        keep_within(values, self.limits.ends)
         return values
 
 
@@ -153,7 +157,10 @@ class Models:
         unread = table.gaps.copy()
         if table.has_new_groups:
             unread[:, table.data.group_column] = True
-        self.table, self.features = table, make_features(table.data, unread, table.panel.group)
+        self.table, self.censoring = table, Censoring(table.data, table.limits)
+        rough = self.censoring.roughly(table.data.values, table.limits, np.random.default_rng(0))
+        unread &= ~table.limits.mask(unread.shape)  # The features must span the censored cells too.
+        self.features = make_features(table.data.with_values(rough), unread, table.panel.group)
         start = self.state(table)
         self.columns = {i: column_model(start, self.features, i) for i in sorted(columns)}
 
@@ -191,6 +198,10 @@ def draw_model(
     )
     if (new := query.table.new) is not None:
         problem = continued(problem, np.bincount(step.units, new[step.rows]) > 0)
+    limits = query.table.limits[step.rows]
+    if step.column in {*limits.ends, *training.table.limits.ends} and not step.lookup:
+        ordinary = model.conditional.sampler
+        return censored_sampler(models.censoring, step.column, problem, limits, ordinary)
     if offset and not barred[offset.column]:
         starts = query.values[step.rows, offset.column]
         distances = offset.sign * (y - training.values[model.observed, offset.column])
@@ -213,8 +224,12 @@ def take_step(step: Step, state: State, sampler: Sampler, rng: np.random.Generat
     column, amount = types[step.column], state.table.shifts.get(step.column, Shift()).amount
 
     def draw(units: np.ndarray) -> np.ndarray:
-        drawn = column.nearest(sampler(units))
-        return shift_values(column, drawn, amount, rng) if amount else drawn
+        drawn = column.nearest(raw := sampler(units))
+        drawn = shift_values(column, drawn, amount, rng) if amount else drawn
+        ends = None if step.lookup else state.table.limits.ends.get(step.column)
+        if ends is None:
+            return drawn
+        return np.where(np.isfinite(ends[step.rows[units]]).any(axis=1), raw, drawn)
 
     def redraw(units: np.ndarray, n_rows: int) -> np.ndarray:
         count = max(RETRIES, ALL_RETRIES // max(n_rows, 4))

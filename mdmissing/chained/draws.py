@@ -7,15 +7,18 @@ __all__ = ['KEPT_CELLS', 'KEPT_ROWS', 'UNMIXED', 'THREADED_CELLS', 'Training', '
            'Placement', 'place_call', 'draw_queries', 'draw_cells', 'Sampling']
 
 # %% ../../nbs/library/chained/draws.ipynb #d3ed7c7b
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .censored import Censoring, with_draws, with_numbers
 from .chain import IncompleteTable, Models, sweep
 from .conditionals import Shift, Shifts, read_shifts
 from .imputations import Diagnostics, Imputations, compare_draws
 from .mixing import MIXING, Chain, run_chains
+from .tobit import Truncated
 from ..foundations.checks import check_integer
 from ..foundations.copies import row_hashes
 from ..foundations.fitting import make_generator
@@ -24,8 +27,12 @@ from ..foundations.threads import interruptible, map_threads, single_blas_thread
 from ..structure.constraints import Constraints
 from ..structure.discovery import Structure
 from ..structure.lookups import Lookup
+from ..tables.columns import Column
+from ..tables.frames import Table
 from ..tables.imputer import TableImputer, gaps_that_stay, warn, write_fills
+from ..tables.limits import Limits
 from ..tables.models import sample_rows
+from ..tables.schema import Schema
 
 # %% ../../nbs/library/chained/draws.ipynb #4fe3b79f
 KEPT_CELLS, KEPT_ROWS = 2_000_000, 20_000  # Whichever allows more.
@@ -37,12 +44,22 @@ class Training:
 
     values: np.ndarray
     structure: Structure
+    limits: Limits = field(default_factory=Limits)
+
+    @property
+    def censoring(self) -> Censoring:
+        return Censoring(self.structure.data(self.values), self.limits, self.structure.constraints)
 
 
-def keep_training(values: np.ndarray, structure: Structure, rng: np.random.Generator) -> Training:
+def keep_training(
+    columns: list[Column], structure: Structure, rng: np.random.Generator
+) -> Training:
     """Return the training rows, or a sample of them, with their structure."""
+    values, limits = structure.schema.values(columns), Limits.of(columns)
+    values[limits.mask(values.shape)] = np.nan
     size = max(KEPT_ROWS, KEPT_CELLS // values.shape[1])
-    return Training(values[sample_rows(~np.isnan(values), size, rng)], structure)
+    rows = sample_rows(~np.isnan(values), size, rng)
+    return Training(values[rows], structure, limits[rows])
 
 # %% ../../nbs/library/chained/draws.ipynb #224a0533
 def with_new_keys(constraints: Constraints, values: np.ndarray) -> Constraints:
@@ -79,13 +96,11 @@ class Placement:
 
 
 def place_call(
-    known: np.ndarray,
-    structure: Structure,
-    values: np.ndarray,
-    gaps: np.ndarray,
-    shifts: dict[int, Shift],
+    fitted: Training, values: np.ndarray, limits: Limits, gaps: np.ndarray, shifts: dict[int, Shift]
 ) -> Placement:
-    constraints, positions = structure.constraints, match_rows(known, values)
+    known, known_limits, structure = fitted.values, fitted.limits, fitted.structure
+    constraints, censored = structure.constraints, sorted({*known_limits.ends, *limits.ends})
+    positions = match_rows(known_limits.beside(known, censored), limits.beside(values, censored))
     known_gaps = np.isnan(known) & np.isin(np.arange(values.shape[1]), structure.schema.filled)
     joined = None
     if structure.data(known).keys:
@@ -97,13 +112,15 @@ def place_call(
         settled = structure.data(constraints.solve(known)[0])
         order = np.lexsort((settled.time, settled.group))
         known, known_gaps, positions = known[order], known_gaps[order], np.argsort(order)[positions]
+        known_limits = known_limits.stacked(n_fitted, limits[new], new.sum())[order]
         joined = order >= n_fitted if new.any() else None
     training = IncompleteTable.of(structure.data(known), known_gaps, constraints, shifts)
-    training = replace(training, new=joined)
+    training = replace(training, new=joined, limits=known_limits)
     if not (rest := (positions < 0) & gaps.any(axis=1)).any():
         return Placement(training, positions, None)
     queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], constraints, shifts)
-    return Placement(training, positions, replace(queries, new=np.ones(rest.sum(), bool)))
+    queries = replace(queries, new=np.ones(rest.sum(), bool), limits=limits[rest])
+    return Placement(training, positions, queries)
 
 # %% ../../nbs/library/chained/draws.ipynb #3fd5c91d
 def draw_queries(models: Models, chain: Chain, queries: IncompleteTable) -> np.ndarray:
@@ -140,6 +157,18 @@ class Sampling(TableImputer):
     """Gives `sample` to an imputer that has the fitted attribute `_training`."""
 
     _training: Training
+
+    def _learn(
+        self, table: Table, schema: Schema, columns: list[Column], rng: np.random.Generator
+    ) -> dict[str, Any]:
+        return super()._learn(table, *with_draws(schema, columns, rng), rng)
+
+    def _with_means(self, columns: list[Column]) -> list[Column]:
+        """Return the columns with the expected value in each censored cell."""
+        return with_numbers(self._training.censoring, columns, Truncated.mean)
+
+    def _fill(self, table: Table, columns: list[Column]) -> Any:
+        return super()._fill(table, self._with_means(columns))
 
     def _structure(self) -> Structure:
         """Return the structure that the draws follow."""
@@ -196,7 +225,8 @@ class Sampling(TableImputer):
         warn([f"shift has no effect on {name!r}, which has no gaps." for name in idle])
 
         with single_blas_thread(), interruptible():
-            placement = place_call(self._training.values, self._structure(), values, gaps, shifts)
+            fitted = replace(self._training, structure=self._structure())
+            placement = place_call(fitted, values, Limits.of(columns), gaps, shifts)
             data, queries = placement.training.data, placement.queries
             steps = placement.training.steps + (queries.steps if queries else [])
             models = Models(placement.training, {step.column for step in steps})

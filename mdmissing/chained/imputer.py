@@ -103,5 +103,5 @@ class ChainedImputer(Sampling, StructuredImputer):
         )
         return structure, {
             "model_": constrained.with_traits(settled.values, self.n_jobs),
-            "_training": keep_training(structure.schema.values(columns), structure, rng),
+            "_training": keep_training(columns, structure, rng),
         }

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..chained.censored import censored_lines
 from ..chained.draws import Sampling, keep_training
 from ..foundations.checks import check_real
 from mdmissing.foundations.parameters import (
@@ -136,7 +137,7 @@ class AutoImputer(Sampling, StructuredImputer):
         return model.structure, {
             "model_": model,
             "report_": column_report(model, columns, results, learners, notes, sources),
-            "_training": keep_training(values, model.structure, draws),
+            "_training": keep_training(columns, model.structure, draws),
         }
 
     def explain(self, X: TableLike, confidence: float = 0.9) -> pd.DataFrame:
@@ -157,9 +158,12 @@ class AutoImputer(Sampling, StructuredImputer):
             ``lower`` and ``upper`` for a number or a time, unless the column has too few values
             for that confidence; the ``probability`` that a label is right; the ``source``,
             which is "model", a relation, the group and time, or "not inferred"; and the row's
-            ``situation``: "fitted", "new group" or "new time".
+            ``situation``: "fitted", "new group" or "new time". A censored cell, such as
+            ``<0.4``, has a line too, whose ``source`` gives its limit.
         """
         check_real("confidence", confidence, 0, 1, "()")
         table, columns = self._read(X)
         with single_blas_thread(), interruptible():
-            return gap_report(self.model_, columns, table.index(), confidence, self.n_jobs)
+            lines = censored_lines(self._training.censoring, columns, confidence)
+            columns = self._with_means(columns)
+            return gap_report(self.model_, columns, table.index(), confidence, self.n_jobs, lines)

@@ -115,7 +115,7 @@ class MixtureImputer(Sampling):
     ) -> dict[str, Any]:
         learned = super()._learn(table, schema, columns, rng)
         unsearched = Structure(Constraints([], schema))
-        return learned | {"_training": keep_training(schema.values(columns), unsearched, rng)}
+        return learned | {"_training": keep_training(columns, unsearched, rng)}
 
     def _structure(self) -> Structure:
         """Search only now, since the fills have no use for the result."""

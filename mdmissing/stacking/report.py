@@ -8,7 +8,7 @@ __all__ = ['LEAST_SKILL', 'FEWEST_CELLS', 'REPEATS', 'measure_skill', 'represent
 
 # %% ../../nbs/library/stacking/report.ipynb #2bb6bc44
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,8 @@ def column_report(
         remarks = [*schema.types[i].doubts(column), *notes.get(i, [])]
         if i in schema.personal:
             remarks.append("it says who a person is, so only a lookup fills it")
+        if n_censored := column.censored.sum():
+            remarks.append(f"censored in {n_censored} of its cells")
         line = {"kind": column.kind, "missing": column.missing.mean(), "predictable": False}
         if i in results[FITTED]:
             stacker, result = model.stacks[FITTED].stackers[i], results[FITTED][i]
@@ -138,12 +140,17 @@ def _gap_lines(
 
 
 def gap_report(
-    model: AutoModel, columns: list[Column], index: pd.Index, confidence: float, n_jobs: int | None
+    model: AutoModel,
+    columns: list[Column],
+    index: pd.Index,
+    confidence: float,
+    n_jobs: int | None,
+    censored: Iterable[pd.DataFrame] = (),
 ) -> pd.DataFrame:
-    """Return the frame of `explain`."""
+    """Return the frame of `explain`, which includes the lines `censored`."""
     schema = model.schema
     values, gaps = schema.values(columns), schema.gaps(columns)
-    parts = [pd.DataFrame({"at": [], "of": []}, dtype=int)]
+    parts = [pd.DataFrame({"at": [], "of": []}, dtype=int), *censored]
     for rows, situation, fills in model.fills(values, gaps, n_jobs, confidence=confidence):
         for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
             lines = _gap_lines(model, i, columns[i], fills, gaps[rows, i])

@@ -158,7 +158,7 @@ class StructuredImputer(TableImputer):
     def _declare(self, table: Table) -> Declarations:
         declared = super()._declare(table)
         groups = {i for i, name in enumerate(table.names) if repr(name) == repr(self.group)}
-        return replace(declared, labels=declared.labels | groups)
+        return replace(declared, labels=declared.labels | groups, censored=frozenset())
 
     def _learn_given(
         self, structure: Structure, distinct: Data, columns: list[Column], rng: np.random.Generator

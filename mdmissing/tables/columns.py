@@ -34,6 +34,7 @@ class Column:
     declared: bool = False  # The user has said that it is categorical.
     dtype: Any = None  # Of the levels.
     form: TextForm | None = None  # How numbers or times were written, if they were text.
+    ends: np.ndarray | None = None  # If it is censored: the two between which each cell lies.
     missing: np.ndarray = field(init=False)
     n_missing: int = field(init=False)
 
@@ -44,6 +45,13 @@ class Column:
     @property
     def is_empty(self) -> bool:
         return self.n_missing == len(self.values)
+
+    @property
+    def censored(self) -> np.ndarray:
+        """Which cells gave only a limit, such as <0.4."""
+        if self.ends is None:
+            return np.zeros(len(self.values), bool)
+        return np.isfinite(self.ends).any(axis=1)
 
     @property
     def levels(self) -> pd.Index | None:

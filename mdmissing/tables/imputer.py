@@ -41,6 +41,7 @@ from .data import Data
 from .drift import drift_warnings, profile_table
 from .frames import PolarsTable, Table, open_table
 from .layout import Layout
+from .limits import with_fills
 from .models import Method, Model, Solution, fit_matrix_model
 from .numbers import Continuous
 from .schema import Declarations, Schema, declare, infer_schema
@@ -172,10 +173,12 @@ def write_fills(
     """Return a copy of the table with the completed `values` in its gaps."""
     fills = {}
     for i, each in enumerate(schema.types[: schema.n_columns]):
-        if not columns[i].n_missing or i in schema.declared.kept:
+        if i in schema.declared.kept or not (columns[i].n_missing or columns[i].ends is not None):
             continue
         rows = np.flatnonzero(columns[i].missing)
-        if each.fillable:
+        if columns[i].ends is not None:
+            fills[i] = with_fills(columns[i], values[rows, i])
+        elif each.fillable:
             if len(rows := rows[~np.isnan(values[rows, i])]):  # The others stay.
                 fills[i] = rows, each.cells(values[rows, i], columns[i])
         elif isinstance(each, Empty) and fill_empty is not None:
@@ -414,7 +417,8 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
                 values = self.model_.complete(schema.values(columns), gaps, self.n_jobs, label)
         if self.add_indicator:
             names = self.get_feature_names_out()[schema.n_columns :]
-            flags = {n: columns[i].missing for n, i in zip(names, self._had_gaps, strict=True)}
+            unknown = (columns[i].missing | columns[i].censored for i in self._had_gaps)
+            flags = dict(zip(names, unknown, strict=True))
         filled = write_fills(table, schema, columns, values, self.fill_empty, flags)
         # scikit-learn would take a polars frame to pandas by way of one array, losing the dtypes.
         output = self._output or get_config()["transform_output"]

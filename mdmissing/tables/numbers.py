@@ -227,6 +227,10 @@ class Continuous(ColumnType):
                 f"{start} held {self.kind}s at fit but now holds {column.kind}s. "
                 "Convert it to the dtype that it had then."
             )
+        if column.ends is not None:
+            low, high = self.span.bounds
+            if np.any((column.ends[:, 1] <= low) | (column.ends[:, 0] >= high)):
+                return f"Column {column.name!r} is censored outside its bounds. Widen the bounds."
         if self.span.bounds == UNBOUNDED:
             return None
         low, high = self.span.bounds

@@ -22,6 +22,7 @@ from .columns import Column, read_cells, read_column
 from .frames import Table, find_columns
 from .identifiers import is_identifier, is_serial
 from .labels import infer_label
+from .limits import read_censored
 from .number_dates import NumberDateForm, as_dates, holds_dates
 from mdmissing.tables.numbers import (
     UNBOUNDED,
@@ -54,6 +55,7 @@ class Declarations:
     ignored: frozenset[int] = frozenset()
     codes: Mapping[int, list[Hashable]] = field(default_factory=dict)
     bounds: Mapping[int, Any] = field(default_factory=dict)
+    censored: frozenset[int] | None = None  # Those found at `fit`. None: limits are not read.
 
 
 def by_position(table: Table, settings: Any, parameter: str) -> dict[int, Any]:
@@ -128,6 +130,9 @@ def read_columns(
                 )
                 if isinstance(form, NumberDateForm) or (not types and holds_dates(column)):
                     column = as_dates(column)
+                if declared.censored is not None:
+                    is_number = types[i].is_number and types[i].fillable if types else None
+                    column = read_censored(column, is_number, i in declared.censored)
             except (TypeError, ValueError) as error:
                 faults.append(str(error))
         columns.append(column or _unread(name, table.n_rows))
@@ -376,6 +381,8 @@ def infer_schema(
         faults.append(fault if column.kind == "label" else types[i].fault(column))
     refuse([*faults, total_row_fault(columns)])
     labels = frozenset(i for i, each in enumerate(types) if each.kind == "label")
+    if censored := frozenset(i for i, column in enumerate(columns) if column.ends is not None):
+        declared = replace(declared, censored=censored)
     levels = index_levels(table.index()) if structured else []
     for number in levels:
         level = _read_level(table, number, False)
