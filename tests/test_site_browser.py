@@ -199,7 +199,7 @@ def test_a_download_is_the_notebook_and_its_listing_links_back(page, tmp_path):
 
 def test_a_download_runs_outside_the_repository(tab, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
-    cells = execute(download(tab, url_of("*ecoc/codes.html"), tmp_path)).cells
+    cells = execute(download(tab, url_of("library/tables/data.html"), tmp_path)).cells
     assert any(cell.get("outputs") for cell in cells)
 
 

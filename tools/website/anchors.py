@@ -16,6 +16,7 @@ NUMBERED_STATEMENT = re.compile(rf"\b({KINDS})\s({NUMBER})\b", re.IGNORECASE)
 CITATION = re.compile(
     rf"\b(formula|definition|table|figure)s?\s\(?({NUMBER})\b|\((\d\.\d\d?)\)", re.IGNORECASE
 )
+TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
 OPTION = re.compile(r'(?:(\w+)=)?"(\w+)"')
 
 
@@ -52,6 +53,12 @@ def add_anchors(document: Document, module: Module | None) -> None:
             quote.set("id", f"{anchor}-{len(taken)}" if anchor in taken else anchor)
             quote.classes.add("statement")
             taken.add(quote.get("id"))
+
+    for formula in document.select("p span.formula-block"):
+        for number in TAG.findall(formula.text or ""):
+            if (anchor := anchor_name("formula", number)) not in taken:
+                mark(next(formula.iterancestors("p")), anchor)
+                taken.add(anchor)
 
     # A heading is taken to define what it names. So is the first block that mentions a thing.
     blocks = document.main.xpath(".//*[self::p or self::tr or self::li][not(ancestor::header)]")

@@ -23,6 +23,12 @@ def is_source_map(document: Document) -> bool:
     return document.url.startswith("manual/sources/")
 
 
+def subject_of(document: Document) -> str:
+    """Return "ecoc" for nbs/2_ecoc.ipynb and for the notebooks in nbs/library/ecoc."""
+    source = document.page.source
+    return source.stem.partition("_")[2] if source.parent.name == "nbs" else source.parent.name
+
+
 def stems(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[a-z]{5,}", text.lower())}
 
@@ -47,8 +53,8 @@ class References:
         return [target for target in found if target.page.is_notebook]
 
     def chapter(self, document: Document) -> list[Document]:
-        folder = document.page.source.parent
-        return [other for other in self.notebooks if other.page.source.parent == folder]
+        """Return the chapter and the library's notebooks on a page's subject."""
+        return [other for other in self.notebooks if subject_of(other) == subject_of(document)]
 
     def read_row(self, document: Document, row: HtmlElement) -> None:
         named = [option for option in anchors.options_in(row) if option.count("-") == 2]
@@ -77,11 +83,16 @@ class References:
         return place or (target.find(best) if best and shared[best] else None)
 
     def sharpen(self, document: Document, link: HtmlElement) -> str | None:
-        """Return a closer target for a link to the top of a notebook."""
-        target = self.by_url.get(document.target(link))
+        """Return a closer target for a link to a notebook, or for a table's link to a section."""
+        url, _, section = document.target(link).partition("#")
+        target, text, block = self.by_url.get(url), text_of(link), block_of(link)
         if target is None or not target.page.is_notebook:
             return None
-        text, block = text_of(link), block_of(link)
+        if section:
+            first = text_of(block[0]) if block.tag == "tr" else ""
+            formulas = [key for key in anchors.citations_in(first) if key.startswith("formula")]
+            is_subject = len(self.linked(document, block)) == 1 and link is block.find(".//a")
+            return target.find(*anchors.statements_in(first), *formulas) if is_subject else None
         if anchors.NUMBERED_STATEMENT.fullmatch(text):  # The checks report it if it is not there.
             return f"{target.url}#{anchors.statements_in(text)[0]}"
         if place := target.find(*anchors.statements_in(text), *anchors.citations_in(text)):
