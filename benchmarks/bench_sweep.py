@@ -29,7 +29,7 @@ WARNINGS = {
     "an empty column": "no observed value",
     "a code": "far from its other values",
     "empty rows": "rows are empty",
-    "gaps that may not apply": "not applicable",
+    "a blank that may mean none": "may mean 'none'",
     "unread times": "of an unclear form",
 }
 

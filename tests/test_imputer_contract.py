@@ -173,7 +173,6 @@ def awkward_tables():
 
 @pytest.mark.parametrize("case", awkward_tables())
 def test_awkward_tables_get_fills_within_range(make, case):
-    warnings.filterwarnings("ignore", ".*settles where")
     X = awkward_tables()[case]
     model = make()
     if "relations" in model.get_params():

@@ -209,8 +209,7 @@ def test_five_dates_on_five_weekdays_make_no_calendar_rule():
 
 def test_a_formula_does_not_push_a_fill_across_an_order(real_table):
     X = real_table("survival/jasa")
-    with pytest.warns(UserWarning, match="not applicable"):
-        model = AutoImputer().fit(X)
+    model = AutoImputer(not_applicable="fill").fit(X)
     filled = model.transform(X)
     assert "tx.date <= fu.date" in model.relations_["relation"].tolist()
     assert (filled["tx.date"] <= filled["fu.date"]).all()

@@ -98,19 +98,15 @@ def test_notes_say_what_deserves_a_look():
     )
     X["joint_income"] = np.where(X["type"] == "joint", rng.normal(90, 9, 400), N)
     X["rare"] = np.where(np.arange(400) < 8, rng.normal(size=400), N)
-    X["late"] = np.where((X["height"] > 180) | (rng.random(400) < 0.15), N, rng.normal(size=400))
+    X["late"] = np.where(X["height"] > rng.uniform(160, 180, 400), N, rng.normal(size=400))
     X["name"] = [None, *(f"n{i}" for i in range(399))]
     X.loc[3, "height"] = 17000
     with pytest.warns(UserWarning) as caught:
         notes = AutoImputer().fit(X).report_["notes"]
-    assert any(
-        "'type' settles where 'joint_income'" in str(w.message) and "keep=" in str(w.message)
-        for w in caught
-    )
-    assert len(caught) == 2 and notes["type"] == ""
+    assert len(caught) == 1 and notes["type"] == ""
     words = {
         "height": "outlier, 17000",
-        "joint_income": "not applicable",
+        "joint_income": "does not apply where type is 'single'",
         "rare": "too few",
         "name": "names",
         "late": "range of 'height'",

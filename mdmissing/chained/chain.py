@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Generators', 'RETRIES', 'ALL_RETRIES', 'ALL_KEYS', 'IncompleteTable', 'State', 'Offset', 'find_offset', 'ColumnModel',
-           'column_model', 'Models', 'by_key', 'draw_model', 'take_step', 'with_drawn_answers', 'sweep']
+           'column_model', 'Models', 'by_key', 'draw_model', 'draw_gate_model', 'take_step', 'with_drawn_answers',
+           'sweep']
 
 # %% ../../nbs/library/chained/chain.ipynb #2f74cbf8
 from collections.abc import Mapping
@@ -29,6 +30,7 @@ from .plan import Step, binding_rules, plan_steps, repair
 from .terms import Design, PanelIndex, RegressionProblem, Sampler, continued
 from ..structure.constraints import Constraints
 from ..structure.core import Constraint
+from ..structure.gates import APPLIES, Applicability, draw_gate
 from ..structure.lookups import Lookup
 from ..structure.orders import Order
 from ..structure.situations import Extent
@@ -50,16 +52,31 @@ class IncompleteTable:
     panel: PanelIndex
     new: np.ndarray | None = None  # Marks the rows that were not there at `fit`, if there are any.
     limits: Limits = field(default_factory=Limits)  # Of the gaps that are censored.
+    applicability: Applicability = field(default_factory=Applicability)
 
     @classmethod
     def of(
-        cls, data: Data, gaps: np.ndarray, constraints: Constraints, shifts: Mapping[int, Shift]
+        cls,
+        data: Data,
+        gaps: np.ndarray,
+        constraints: Constraints,
+        shifts: Mapping[int, Shift],
+        applicability: Applicability | None = None,
     ) -> Self:
         """The rows must be sorted by their group and time."""
-        data = data.with_values(constraints.solve(data.values)[0])
-        gaps, shifted = gaps & np.isnan(data.values), [i for i in shifts if shifts[i] != Shift()]
-        steps = plan_steps(data.values, gaps, constraints, shifted)
-        return cls(data, gaps, constraints, shifts, steps, index_panel(data.group, data.time))
+        applicability, empty = applicability or Applicability(), np.isnan(data.values)
+        data = data.with_values(applicability.blanked(constraints.solve(data.values)[0], empty))
+        gaps = gaps & np.isnan(data.values) & (applicability.reasons(data.values, gaps) == APPLIES)
+        gates = [i for i in applicability.gates if gaps[:, i].any()]
+        shifted = [i for i in shifts if shifts[i] != Shift()]
+        first = [
+            i for own in (gates, shifted) for i in sorted(own, key=lambda i: (gaps[:, i].sum(), i))
+        ]
+        steps, panel = (
+            plan_steps(data.values, gaps, constraints, first),
+            index_panel(data.group, data.time),
+        )
+        return cls(data, gaps, constraints, shifts, steps, panel, applicability=applicability)
 
     @property
     def is_direct(self) -> bool:
@@ -166,7 +183,8 @@ class Models:
 
     def state(self, table: IncompleteTable, cells: np.ndarray | float = np.nan) -> State:
         values = table.filled(cells)
-        return State(table, values, self.features.matrix(values, table.panel.group))
+        shown = table.applicability.blanked(values, table.gaps)
+        return State(table, values, self.features.matrix(shown, table.panel.group))
 
 # %% ../../nbs/library/chained/chain.ipynb #7504d6b6
 Generators = tuple[np.random.Generator, np.random.Generator]  # For parameters, and for noise.
@@ -212,6 +230,29 @@ def draw_model(
             )
             return lambda which: starts[which] + offset.sign * sampler(which)
     return model.conditional.sampler(problem, y)
+
+# %% ../../nbs/library/chained/chain.ipynb #fc1721c8
+def draw_gate_model(
+    models: Models, step: Step, training: State, query: State, barred: np.ndarray, rngs: Generators
+) -> Sampler:
+    """Return a sampler like that of `draw_model`, for a column that is a gate."""
+    table, without = query.table, barred.copy()
+    gate, column = table.applicability.gates[step.column], table.data.schema.types[step.column]
+    without[gate.gated] = True
+    full, blind = (
+        draw_model(models, step, training, query, each, rngs) for each in (barred, without)
+    )
+
+    def sampler(units: np.ndarray) -> np.ndarray:
+        given, present = table.data.values[step.rows[units]], query.values[step.rows[units]]
+        answered = gate.answered(given).any(axis=1)
+
+        def propose() -> np.ndarray:
+            return column.nearest(np.where(answered, full(units), blind(units)))
+
+        return draw_gate(gate, given, present, propose, column.is_categorical, rngs[1])
+
+    return sampler
 
 # %% ../../nbs/library/chained/chain.ipynb #54dce3ae
 RETRIES, ALL_RETRIES = 20, 1000  # For each draw that breaks a rule, and for all if that is more.
@@ -286,10 +327,13 @@ def sweep(
         changed, barred = [step.column, *step.dependents], undrawn.copy()
         barred[changed] = True
         own = rng if seed is None else np.random.default_rng([seed, *changed])
-        sampler = draw_model(models, step, training, query, barred, (own, rng))
+        gate = None if step.lookup else table.applicability.gates.get(step.column)
+        draw = draw_gate_model if gate else draw_model
+        sampler = draw(models, step, training, query, barred, (own, rng))
         take_step(with_drawn_answers(step, training.table, training.values), query, sampler, rng)
-        for i in changed:
-            write(query.matrix, values, table.panel.group, step.rows, i)
+        shown = table.applicability.blanked(values, table.gaps)
+        for i in [*changed, *(gate.gated if gate else [])]:
+            write(query.matrix, shown, table.panel.group, step.rows, i)
             undrawn[i] = undrawn[i] and np.isnan(values[table.gaps[:, i], i]).any()
     unanswered = table.gaps & np.isnan(values)  # By a constraint, given the drawn members.
     for i in np.flatnonzero(unanswered.any(axis=0)).tolist():

@@ -114,11 +114,12 @@ def place_call(
         known, known_gaps, positions = known[order], known_gaps[order], np.argsort(order)[positions]
         known_limits = known_limits.stacked(n_fitted, limits[new], new.sum())[order]
         joined = order >= n_fitted if new.any() else None
-    training = IncompleteTable.of(structure.data(known), known_gaps, constraints, shifts)
+    rules = constraints, shifts, structure.applicability
+    training = IncompleteTable.of(structure.data(known), known_gaps, *rules)
     training = replace(training, new=joined, limits=known_limits)
     if not (rest := (positions < 0) & gaps.any(axis=1)).any():
         return Placement(training, positions, None)
-    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], constraints, shifts)
+    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], *rules)
     queries = replace(queries, new=np.ones(rest.sum(), bool), limits=limits[rest])
     return Placement(training, positions, queries)
 
@@ -187,7 +188,8 @@ class Sampling(TableImputer):
 
         Analyse each copy as if it were complete, and combine the results with `pool`. The draws
         come from chained equations, whatever the settings for fills. They follow the columns'
-        types, `bounds` and `keep`, the table's relations, and its groups and time.
+        types, `bounds` and `keep`, the table's relations, and its groups and time. Cells
+        that do not apply stay empty, even in an array.
 
         Parameters
         ----------
@@ -242,13 +244,18 @@ class Sampling(TableImputer):
             warn([UNMIXED.format(mixing.traces.shape[1], names)])
 
         owners, cells, tables = np.nonzero(gaps)[1], np.array(drawn), []
-        figures = {
-            i: compare_draws(schema.types[i], values[:, i], cells[:, owners == i].ravel())
-            for i in np.unique(owners).tolist()
-        }
         for each in cells:
-            values[gaps] = each
-            tables.append(write_fills(table, schema, columns, values, self.fill_empty))
+            completed = values.copy()
+            completed[gaps] = each
+            completed = placement.training.applicability.blanked(completed, gaps)
+            each[:] = completed[gaps]
+            tables.append(write_fills(table, schema, columns, completed, self.fill_empty))
+        applies = ~np.isnan(cells)
+        figures = {
+            i: {"gaps": round(applies[:, owners == i].sum() / n_imputations)}
+            | compare_draws(schema.types[i], values[:, i], cells[applies & (owners == i)])
+            for i in np.unique(owners[applies.any(axis=0)]).tolist()
+        }
         missing = np.column_stack([column.missing for column in columns[: schema.n_columns]])
         keys = (
             None if i is None else schema.names[i] for i in (data.group_column, data.time_column)

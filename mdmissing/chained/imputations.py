@@ -56,7 +56,7 @@ class Diagnostics:
 
     schema: Schema
     missing: np.ndarray  # A mask of the table's cells.
-    figures: dict[int, dict[str, Any]]  # From `compare_draws`, for each column with draws.
+    figures: dict[int, dict[str, Any]]  # A count and `compare_draws`, for each column with draws.
     mixing: Mixing
     group: Hashable | None
     time: Hashable | None
@@ -128,7 +128,7 @@ class Imputations(list):
         """
         diagnostics, mixing = self._diagnostics, self._diagnostics.mixing
         rows = [
-            {"gaps": diagnostics.missing[:, i].sum(), **figures}
+            figures
             | {"memory": mixing.memory[i], "drift": mixing.drift[i], "mixed": mixing.mixed[i]}
             for i, figures in diagnostics.figures.items()
         ]

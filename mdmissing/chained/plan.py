@@ -7,7 +7,7 @@ __all__ = ['UNKNOWN_KEY', 'PATTERNS', 'TIGHT', 'binding_rules', 'visiting_order'
            'steps_for', 'is_disconnected', 'find_blocks', 'plan_steps', 'repair']
 
 # %% ../../nbs/library/chained/plan.ipynb #9c75c4b8
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,15 +33,16 @@ def binding_rules(constraints: Constraints) -> list[Constraint]:
     ]
 
 
-def visiting_order(gaps: np.ndarray, rules: list[Constraint], first: Collection[int]) -> list[int]:
-    """Return the incomplete columns: results of rules last, and otherwise the fullest first."""
+def visiting_order(gaps: np.ndarray, rules: list[Constraint], first: Sequence[int]) -> list[int]:
+    """Return the incomplete columns: `first`, then the fullest, and results of rules last."""
     depth, counts = np.zeros(gaps.shape[1]), gaps.sum(axis=0)
     for rule in 3 * [rule for rule in rules if rule.targets]:  # A result may feed another rule.
         result = rule.targets[0]
         inputs = [i for i in rule.members if i != result]
         depth[result] = max(depth[result], depth[inputs].max(initial=0) + 1)
     columns = np.flatnonzero(counts).tolist()
-    return sorted(columns, key=lambda i: (i not in first, depth[i], counts[i]))
+    ranks = {i: first.index(i) for i in first}
+    return sorted(columns, key=lambda i: (ranks.get(i, len(first)), depth[i], counts[i]))
 
 # %% ../../nbs/library/chained/plan.ipynb #a7277fff
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def find_blocks(values: np.ndarray, rules: Sequence[Constraint]) -> list[list[in
 
 # %% ../../nbs/library/chained/plan.ipynb #8af89588
 def plan_steps(
-    values: np.ndarray, gaps: np.ndarray, constraints: Constraints, first: Collection[int] = ()
+    values: np.ndarray, gaps: np.ndarray, constraints: Constraints, first: Sequence[int] = ()
 ) -> list[Step]:
     """Return the steps of one sweep over the `gaps`, none of which the constraints can settle."""
     rules = binding_rules(constraints)

@@ -79,7 +79,7 @@ _warm: set[str] = set()
 def _warm_up(imputer: TableImputer) -> None:
     """Load an imputer's compiled code, once in each process."""
     by_column = {"categorical", "keep", "ignore", "bounds", "missing_values"}
-    by_column |= {"derived", "group", "time"}
+    by_column |= {"derived", "applies", "group", "time"}
     plain = dict.fromkeys(by_column & imputer.get_params().keys())
     trial = clone(imputer).set_params(**plain, random_state=0, verbose=False)
     if not isinstance(imputer, AdaptedImputer) and repr(trial) not in _warm:

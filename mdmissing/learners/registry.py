@@ -88,6 +88,7 @@ class FrameImputerLearner(Learner):
     def fit(self, data: Data, context: Context) -> FramePredictor:
         ready = seeded(self.imputer, int(context.rng.integers(2**31 - 1)))
         ready.set_params(categorical=[data.schema.names[i] for i in data.schema.declared.labels])
+        ready.set_params(not_applicable="fill")  # The stack decides which gaps stay.
         with silently():
             return FramePredictor(ready.set_output(transform="default").fit(as_frame(data)))
 

@@ -268,7 +268,9 @@ def _histograms(
     label: str,
 ) -> None:
     gap, axis = original.missing, set_up(ax, columns[0])
-    draws = [axis.origin + each.values[gap] / axis.unit for each in columns if gap.any()]
+    draws = [
+        axis.origin + each.values[gap & ~each.missing] / axis.unit for each in columns if gap.any()
+    ]
     observed = axis.origin + original.values[~gap] / axis.unit
     log = axis.may_be_log and is_skewed(np.concatenate([observed, *draws]))
     outside = _draw_numbers(ax, observed, draws, label, log)
@@ -328,12 +330,14 @@ def fills(
     gap = original.missing
     columns = _filled_columns(table, position, filled, categorical or bool(original.spellings))
     for each in columns:
-        if each.missing[gap].any() or not (gap.all() or each.kind == original.kind):
+        is_unfilled = gap.any() and each.missing[gap].all()  # Some gaps may rightly stay.
+        if is_unfilled or not (gap.all() or each.kind == original.kind):
             raise ValueError(
                 f"In filled, column {original.name!r} still has gaps or has changed its type. "
                 "Pass the table with gaps first and the imputer's result second."
             )
-    label = f"{gap.sum():,} filled" + (f", {len(columns)} draws" if len(columns) > 1 else "")
+    count = np.sum(gap & ~columns[0].missing)
+    label = f"{count:,} filled" + (f", {len(columns)} draws" if len(columns) > 1 else "")
     ax = axes_or_new(ax)
     _CHARTS[columns[0].kind](ax, original, columns, label)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, **_COMPACT)

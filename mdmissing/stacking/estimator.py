@@ -7,7 +7,7 @@ __all__ = ['AutoImputer']
 
 # %% ../../nbs/library/stacking/estimator.ipynb #1a25a3cb
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,13 +30,12 @@ from ..learners.base import Context, Learner
 from ..learners.registry import with_candidates
 from .fitting import fit_stack
 from .model import AutoModel
-from .notes import find_outside
+from .notes import gap_notes
 from .report import column_report, gap_report
 from ..structure.discovery import Structure
 from ..structure.imputer import DerivedColumns, StructuredImputer
 from ..tables.columns import Column
 from ..tables.data import Data
-from ..tables.imputer import warn
 
 # %% ../../nbs/library/stacking/estimator.ipynb #8d38c6fb
 class AutoImputer(Sampling, StructuredImputer):
@@ -86,6 +85,8 @@ class AutoImputer(Sampling, StructuredImputer):
         *,
         relations: bool = True,
         derived: DerivedColumns | None = None,
+        applies: DerivedColumns | None = None,
+        not_applicable: Literal["keep", "fill"] = "keep",
         group: ColumnKey = "auto",
         time: ColumnKey = "auto",
         categorical: Columns | None = None,
@@ -103,6 +104,8 @@ class AutoImputer(Sampling, StructuredImputer):
         super().__init__(
             relations=relations,
             derived=derived,
+            applies=applies,
+            not_applicable=not_applicable,
             group=group,
             time=time,
             categorical=categorical,
@@ -130,9 +133,7 @@ class AutoImputer(Sampling, StructuredImputer):
         context, schema = Context(fit, self.n_jobs), structure.schema
         model, results = fit_stack(distinct, structure, learners, context, self._label("folds"))
         values = schema.values(columns)
-        outside = find_outside(values, schema.gaps(columns), schema)
-        warn([found.warning(schema) for found in outside if found.is_settled])
-        notes = {found.column: [found.note(schema)] for found in outside}
+        notes = gap_notes(values, schema.gaps(columns), structure)
         sources = model.structure.constraints.solve(values)[1]
         return model.structure, {
             "model_": model,
@@ -157,7 +158,8 @@ class AutoImputer(Sampling, StructuredImputer):
             One line for each gap: its ``row`` (the index label), ``column`` and ``value``;
             ``lower`` and ``upper`` for a number or a time, unless the column has too few values
             for that confidence; the ``probability`` that a label is right; the ``source``,
-            which is "model", a relation, the group and time, or "not inferred"; and the row's
+            which is "model", a relation, the group and time, "not inferred", or the reason why
+            the column does not apply; and the row's
             ``situation``: "fitted", "new group" or "new time". A censored cell, such as
             ``<0.4``, has a line too, whose ``source`` gives its limit.
         """
@@ -166,4 +168,9 @@ class AutoImputer(Sampling, StructuredImputer):
         with single_blas_thread(), interruptible():
             lines = censored_lines(self._training.censoring, columns, confidence)
             columns = self._with_means(columns)
-            return gap_report(self.model_, columns, table.index(), confidence, self.n_jobs, lines)
+            schema, index, completion = self.model_.schema, table.index(), None
+            if self._found.applicability.conditions:
+                completion = self._completion(table, schema.values(columns), schema.gaps(columns))
+            return gap_report(
+                self.model_, columns, index, confidence, self.n_jobs, lines, completion
+            )

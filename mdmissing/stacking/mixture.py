@@ -16,7 +16,7 @@ from ..foundations.copies import originals
 from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from ..mixtures.method import MixtureMethod
 from ..structure.constraints import Constraints
-from ..structure.discovery import Structure, discover
+from ..structure.discovery import DiscoverySettings, Structure, discover
 from ..tables.columns import Column
 from ..tables.frames import Table
 from ..tables.layout import Layout
@@ -120,7 +120,8 @@ class MixtureImputer(Sampling):
     def _structure(self) -> Structure:
         """Search only now, since the fills have no use for the result."""
         data = self._training.structure.data(self._training.values)
-        return discover(data[originals(data.values) == np.arange(len(data))])
+        distinct = data[originals(data.values) == np.arange(len(data))]
+        return discover(distinct, DiscoverySettings(fills_all=True))
 
     def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         families = ["student", "gaussian"] if self.family == "both" else [self.family]

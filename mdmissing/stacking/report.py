@@ -18,6 +18,7 @@ from ..learners.base import Learner
 from .core import OutOfFold
 from .fitting import Results, ValidationResult
 from .model import BY_KEYS, BY_MODEL, AutoModel, Fills
+from ..structure.gates import APPLIES, Completion
 from ..structure.situations import FITTED
 from ..tables.columns import Column
 from ..tables.schema import Schema
@@ -139,6 +140,21 @@ def _gap_lines(
     return lines.assign(probability=fills.probability[cells, i], source=sources)
 
 
+def _gate_lines(model: AutoModel, i: int, column: Column, completion: Completion) -> pd.DataFrame:
+    """Return the lines of a column's gaps that do not apply, or that were corrected as gates."""
+    schema, conditions = model.schema, model.structure.applicability.conditions
+    rows = np.flatnonzero(completion.moved[:, i] | (completion.reasons[:, i] != APPLIES))
+    rows = rows[column.missing[rows]]
+    words = dict(enumerate(each.describe(schema) for each in conditions))
+    words[APPLIES] = "model of where other columns apply"
+    sources = [words[reason] for reason in completion.reasons[rows, i].tolist()]
+    lines = pd.DataFrame({"at": rows, "of": i, "source": sources})
+    values = completion.values[rows, i]
+    if len(known := np.flatnonzero(~np.isnan(values) & (i in schema.filled))):
+        lines["value"] = schema.types[i].cells(values[known], column).astype(object).set_axis(known)
+    return lines
+
+
 def gap_report(
     model: AutoModel,
     columns: list[Column],
@@ -146,11 +162,21 @@ def gap_report(
     confidence: float,
     n_jobs: int | None,
     censored: Iterable[pd.DataFrame] = (),
+    completion: Completion | None = None,
 ) -> pd.DataFrame:
     """Return the frame of `explain`, which includes the lines `censored`."""
     schema = model.schema
     values, gaps = schema.values(columns), schema.gaps(columns)
     parts = [pd.DataFrame({"at": [], "of": []}, dtype=int), *censored]
+    if completion:
+        own = (_gate_lines(model, i, columns[i], completion) for i in range(schema.n_columns))
+        parts += [lines for lines in own if len(lines)]
+        values, gaps = (
+            np.where(completion.moved, completion.values, values),
+            gaps & ~completion.moved,
+        )
+        solved = model.structure.constraints.solve(values)[0]
+        gaps &= model.structure.applicability.reasons(solved, gaps) == APPLIES
     for rows, situation, fills in model.fills(values, gaps, n_jobs, confidence=confidence):
         for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
             lines = _gap_lines(model, i, columns[i], fills, gaps[rows, i])
@@ -160,7 +186,9 @@ def gap_report(
         if missing.any():
             stay = {"at": np.flatnonzero(missing), "of": i, "source": "not inferred"}
             parts.append(pd.DataFrame(stay))
-    lines = pd.concat(parts).sort_values(["at", "of"], ignore_index=True)
+    lines = (
+        pd.concat(parts).drop_duplicates(["at", "of"]).sort_values(["at", "of"], ignore_index=True)
+    )
     lines["row"] = index.to_flat_index()[lines["at"].to_numpy()]
     lines["column"] = pd.Series([schema.names[i] for i in lines["of"]], dtype=object)
     heads = ["row", "column", "value", "lower", "upper", "probability", "source", "situation"]

@@ -7,11 +7,12 @@ __all__ = ['SKEWNESS', 'DiscoverySettings', 'Structure', 'find_logarithmic', 'di
 
 # %% ../../nbs/library/structure/discovery.ipynb #4adf2947
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .constraints import Constraints, find_constraints
+from .gates import Applicability, find_applicability
 from .keys import AUTO, Key, find_keys
 from ..tables.data import Data
 from ..tables.numbers import Continuous
@@ -26,6 +27,8 @@ class DiscoverySettings:
     derived: Mapping | None = None
     group: Key = "auto"
     time: Key = "auto"
+    applies: Mapping | None = None
+    fills_all: bool = False  # Even the cells that do not apply.
 
     @property
     def names_keys(self) -> bool:
@@ -41,6 +44,7 @@ class Structure:
     time_column: int | None = None
     logarithmic: frozenset[int] = frozenset()
     declared: bool = False  # The user named the group or the time.
+    applicability: Applicability = field(default_factory=Applicability)
 
     @property
     def schema(self) -> Schema:
@@ -74,4 +78,7 @@ def discover(
     data = find_keys(data, settings.group, settings.time, rng)
     constraints = find_constraints(data, settings.derived, settings.relations, rng)
     keys = data.group_column, data.time_column
-    return Structure(constraints, *keys, data.logarithmic, settings.names_keys)
+    structure = Structure(constraints, *keys, data.logarithmic, settings.names_keys)
+    if settings.fills_all:
+        return structure
+    return replace(structure, applicability=find_applicability(data, settings.applies, rng))

@@ -9,13 +9,14 @@ __all__ = ['DerivedColumns', 'STRUCTURE_PARAMETERS', 'STRUCTURE_ATTRIBUTES', 'ke
 # %% ../../nbs/library/structure/imputer.ipynb #1e59879f
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..foundations.checks import check_flag
+from ..foundations.checks import check_choice, check_flag
 from ..foundations.copies import originals
 from mdmissing.foundations.parameters import (
     ColumnBounds,
@@ -25,14 +26,16 @@ from mdmissing.foundations.parameters import (
     Scalar,
     Seed,
 )
+from .applicability import blanks_that_may_mean_none
 from .constraints import Constraints
 from .discovery import DiscoverySettings, Structure, discover
+from .gates import Completion
 from .keys import AUTO, Key, is_design
 from .persons import with_persons
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.encoding import check_width
-from ..tables.frames import Table, find_columns
+from ..tables.frames import ArrayTable, Table, find_columns
 from ..tables.imputer import TableImputer, unsettled_warnings, warn
 from ..tables.numbers import Continuous
 from ..tables.schema import Declarations, Schema, infer_schema
@@ -85,6 +88,14 @@ STRUCTURE_PARAMETERS = """relations : bool, default=True
     derived : dict, default=None
         Formulas that the search cannot find. Each maps a column to a function of a pandas frame
         that works row by row, as in ``{"bmi": lambda d: d.weight / d.height**2}``.
+    applies : dict, default=None
+        Says where a column applies, in place of the search for that column. Each maps a column
+        to a function of a pandas frame that is true in those rows, as in
+        ``{"employment": lambda d: d.age >= 16}``. ``lambda d: True`` says that it always does.
+    not_applicable : {"keep", "fill"}, default="keep"
+        "keep" leaves the gaps where a column does not apply, in fills and draws. Where a model
+        comes next (for an array, ``snap=False`` or ``add_indicator=True``) `transform` gives
+        them one constant for each column. "fill" treats them like any other gap.
     group, time : column, "auto" or None, default="auto"
         The column or index level that says whose row it is, and the one that says when. "auto"
         searches for it, and None turns it off. A serial number can be the time, since records
@@ -95,6 +106,8 @@ STRUCTURE_ATTRIBUTES = """relations_ : DataFrame
         One row for each relation: its ``kind``, the ``relation`` in words, the rows that bear it
         out (``evidence``) and that do not (``exceptions``), and the gaps that it ``filled`` in
         the training table.
+    conditions_ : list of str
+        Where columns do not apply, such as "employment does not apply where age < 16".
     group_, time_ : column name or None
         The group and the time that are used: those declared, or found. A date index
         without a name is called "index"."""
@@ -104,6 +117,7 @@ class StructuredImputer(TableImputer):
     """The base of the imputers that use a table's structure."""
 
     _reads_index = True
+    _found: Structure
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -116,6 +130,8 @@ class StructuredImputer(TableImputer):
         *,
         relations: bool = True,
         derived: DerivedColumns | None = None,
+        applies: DerivedColumns | None = None,
+        not_applicable: Literal["keep", "fill"] = "keep",
         group: ColumnKey = AUTO,
         time: ColumnKey = AUTO,
         categorical: Columns | None = None,
@@ -145,6 +161,8 @@ class StructuredImputer(TableImputer):
         )
         self.relations = relations
         self.derived = derived
+        self.applies = applies
+        self.not_applicable = not_applicable
         self.group = group
         self.time = time
 
@@ -152,8 +170,10 @@ class StructuredImputer(TableImputer):
         check_flag("relations", self.relations)
         if self.group is not None and repr(self.group) == repr(self.time) != repr(AUTO):
             raise ValueError(f"group and time are both {self.group!r}. Name two different columns.")
-        if not isinstance(self.derived, Mapping | None):
-            raise TypeError(f"derived must map columns to functions, got {self.derived!r}.")
+        check_choice("not_applicable", self.not_applicable, ("keep", "fill"))
+        for name, given in {"derived": self.derived, "applies": self.applies}.items():
+            if not isinstance(given, Mapping | None):
+                raise TypeError(f"{name} must map columns to functions, got {given!r}.")
 
     def _declare(self, table: Table) -> Declarations:
         declared = super()._declare(table)
@@ -175,7 +195,10 @@ class StructuredImputer(TableImputer):
         check_width(schema.types)
         group = key_position(table, schema, self.group, "group")
         time = key_position(table, schema, self.time, "time")
-        settings = DiscoverySettings(self.relations, self.derived, group, time)
+        fills_all = self.not_applicable == "fill"
+        settings = DiscoverySettings(
+            self.relations, self.derived, group, time, self.applies, fills_all
+        )
         values, gaps = schema.values(columns), schema.gaps(columns)
         is_original = originals(values) == np.arange(len(values))
         distinct = values if is_original.all() else values[is_original]
@@ -186,11 +209,31 @@ class StructuredImputer(TableImputer):
             return self._learn(table, *infer_schema(table, recoded, True, self.snap), rng)
         structure = with_persons(structure, distinct)
         warn(unsettled_warnings(structure.schema, columns))
+        if not fills_all:
+            settled = {each.column for each in structure.applicability.conditions}
+            settled |= {schema.names.index(name) for name in self.applies or {}}
+            warn(blanks_that_may_mean_none(structure.data(values), set(schema.filled) - settled))
         structure, learned = self._learn_given(structure, structure.data(distinct), columns, fit)
         group, time = structure.group_column, structure.time_column
         sources = structure.constraints.solve(values)[1]
         return learned | {
+            "_found": structure,
             "relations_": relation_report(structure.constraints, sources[gaps]),
+            "conditions_": [each.describe(schema) for each in structure.applicability.conditions],
             "group_": None if group is None else schema.names[group],
             "time_": None if time is None else schema.names[time],
         }
+
+    def _completion(self, table: Table, values: np.ndarray, gaps: np.ndarray) -> Completion:
+        """Fill the gaps that apply. The rest get a constant if a model comes next."""
+        applicability, solved = self._found.applicability, self._found.constraints.solve(values)[0]
+        fill = partial(super()._complete, table)
+        completion = applicability.complete(self._found.data(values), gaps, solved, fill)
+        if isinstance(table, ArrayTable) or not self.snap or self.add_indicator:
+            return replace(completion, values=applicability.with_constants(completion))
+        return completion
+
+    def _complete(self, table: Table, values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        if not self._found.applicability.conditions:
+            return super()._complete(table, values, gaps)
+        return self._completion(table, values, gaps).values

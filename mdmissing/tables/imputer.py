@@ -407,14 +407,17 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             validate_data(self, _header(table), skip_check_array=True, reset=False)
         return table, self.model_.schema.read(table)
 
+    def _complete(self, table: Table, values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """Return the `values` of a table with their `gaps` filled, but for those that stay."""
+        return self.model_.complete(values, gaps, self.n_jobs, self._label("filling"))
+
     def _fill(self, table: Table, columns: list[Column]) -> Any:
         schema, flags = self.model_.schema, None
         gaps = schema.gaps(columns)
         values = np.broadcast_to(np.nan, gaps.shape)
         if gaps.any():
             with single_blas_thread(), interruptible():
-                label = self._label("filling")
-                values = self.model_.complete(schema.values(columns), gaps, self.n_jobs, label)
+                values = self._complete(table, schema.values(columns), gaps)
         if self.add_indicator:
             names = self.get_feature_names_out()[schema.n_columns :]
             unknown = (columns[i].missing | columns[i].censored for i in self._had_gaps)

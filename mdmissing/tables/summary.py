@@ -69,6 +69,7 @@ def structure_section(imputer: BaseEstimator) -> Section:
     keys = {"group": imputer.group_, "time": imputer.time_}
     lines = [(kind, str(name)) for kind, name in keys.items() if name is not None]
     lines += zip(imputer.relations_["kind"], imputer.relations_["relation"], strict=True)
+    lines += [("condition", words) for words in imputer.conditions_]
     nothing = [] if lines else ["No group, time or relation is used."]
     return Section("Structure", nothing, pd.DataFrame(lines, columns=["kind", "found"]))
 
