@@ -216,3 +216,16 @@ def test_a_declaration_survives_a_comparison_and_a_candidate_fills_every_cell():
     assert compare_imputers(X, declared, n_repeats=1)["numeric_error"].lt(1).all()
     filled = AutoImputer([ChainedImputer()], not_applicable="fill").fit_transform(X)
     assert filled.notna().all().all()
+
+
+@both
+def test_a_censored_cell_is_an_answer(make):
+    X = survey()
+    level = (X["x"] + 5).round(2).astype(str)
+    X["drug"] = level.where(X["age"] >= 16, "<0.4")
+    X["test"] = level.mask(X.index % 9 == 0, "<3.5").where(X["age"] >= 16)
+    model = make(relations=False).fit(X)
+    new = X.assign(test=X["test"].mask(X.index == X["age"].idxmin(), "<3.5"))
+    assert not any(words.startswith("drug") for words in model.conditions_)
+    for table in [model.transform(new), *model.sample(new, 1, n_sweeps=2)]:
+        assert table["drug"].notna().all() and table["test"].isna().equals(new["test"].isna())

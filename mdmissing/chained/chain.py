@@ -62,11 +62,13 @@ class IncompleteTable:
         constraints: Constraints,
         shifts: Mapping[int, Shift],
         applicability: Applicability | None = None,
+        limits: Limits | None = None,
     ) -> Self:
         """The rows must be sorted by their group and time."""
-        applicability, empty = applicability or Applicability(), np.isnan(data.values)
+        applicability, limits = applicability or Applicability(), limits or Limits()
+        empty = np.isnan(data.values) & ~limits.mask(gaps.shape)
         data = data.with_values(applicability.blanked(constraints.solve(data.values)[0], empty))
-        gaps = gaps & np.isnan(data.values) & (applicability.reasons(data.values, gaps) == APPLIES)
+        gaps = gaps & np.isnan(data.values) & (applicability.reasons(data.values, empty) == APPLIES)
         gates = [i for i in applicability.gates if gaps[:, i].any()]
         shifted = [i for i in shifts if shifts[i] != Shift()]
         first = [
@@ -76,7 +78,7 @@ class IncompleteTable:
             plan_steps(data.values, gaps, constraints, first),
             index_panel(data.group, data.time),
         )
-        return cls(data, gaps, constraints, shifts, steps, panel, applicability=applicability)
+        return cls(data, gaps, constraints, shifts, steps, panel, None, limits, applicability)
 
     @property
     def is_direct(self) -> bool:
@@ -89,6 +91,12 @@ class IncompleteTable:
         if self.new is None or self.data.group_column is None:
             return False
         return bool(Extent.of(self.data[~self.new]).in_new_group(self.data).any())
+
+    def shown(self, values: np.ndarray) -> np.ndarray:
+        """Return the present values without draws that do not apply. A censored cell applies."""
+        if not self.applicability.conditions:
+            return values
+        return self.applicability.blanked(values, self.gaps & ~self.limits.mask(self.gaps.shape))
 
     def filled(self, cells: np.ndarray | float) -> np.ndarray:
         values = self.data.values.copy()
@@ -183,7 +191,7 @@ class Models:
 
     def state(self, table: IncompleteTable, cells: np.ndarray | float = np.nan) -> State:
         values = table.filled(cells)
-        shown = table.applicability.blanked(values, table.gaps)
+        shown = table.shown(values)
         return State(table, values, self.features.matrix(shown, table.panel.group))
 
 # %% ../../nbs/library/chained/chain.ipynb #7504d6b6
@@ -239,12 +247,15 @@ def draw_gate_model(
     table, without = query.table, barred.copy()
     gate, column = table.applicability.gates[step.column], table.data.schema.types[step.column]
     without[gate.gated] = True
+    observed = np.where(
+        table.limits.mask(table.gaps.shape), 0, table.data.values
+    )  # A limit is an answer.
     full, blind = (
         draw_model(models, step, training, query, each, rngs) for each in (barred, without)
     )
 
     def sampler(units: np.ndarray) -> np.ndarray:
-        given, present = table.data.values[step.rows[units]], query.values[step.rows[units]]
+        given, present = observed[step.rows[units]], query.values[step.rows[units]]
         answered = gate.answered(given).any(axis=1)
 
         def propose() -> np.ndarray:
@@ -331,7 +342,7 @@ def sweep(
         draw = draw_gate_model if gate else draw_model
         sampler = draw(models, step, training, query, barred, (own, rng))
         take_step(with_drawn_answers(step, training.table, training.values), query, sampler, rng)
-        shown = table.applicability.blanked(values, table.gaps)
+        shown = table.shown(values)
         for i in [*changed, *(gate.gated if gate else [])]:
             write(query.matrix, shown, table.panel.group, step.rows, i)
             undrawn[i] = undrawn[i] and np.isnan(values[table.gaps[:, i], i]).any()

@@ -115,12 +115,12 @@ def place_call(
         known_limits = known_limits.stacked(n_fitted, limits[new], new.sum())[order]
         joined = order >= n_fitted if new.any() else None
     rules = constraints, shifts, structure.applicability
-    training = IncompleteTable.of(structure.data(known), known_gaps, *rules)
-    training = replace(training, new=joined, limits=known_limits)
+    training = IncompleteTable.of(structure.data(known), known_gaps, *rules, known_limits)
+    training = replace(training, new=joined)
     if not (rest := (positions < 0) & gaps.any(axis=1)).any():
         return Placement(training, positions, None)
-    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], *rules)
-    queries = replace(queries, new=np.ones(rest.sum(), bool), limits=limits[rest])
+    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], *rules, limits[rest])
+    queries = replace(queries, new=np.ones(rest.sum(), bool))
     return Placement(training, positions, queries)
 
 # %% ../../nbs/library/chained/draws.ipynb #3fd5c91d
@@ -244,10 +244,11 @@ class Sampling(TableImputer):
             warn([UNMIXED.format(mixing.traces.shape[1], names)])
 
         owners, cells, tables = np.nonzero(gaps)[1], np.array(drawn), []
+        empty = gaps & ~Limits.of(columns).mask(gaps.shape)
         for each in cells:
             completed = values.copy()
             completed[gaps] = each
-            completed = placement.training.applicability.blanked(completed, gaps)
+            completed = placement.training.applicability.blanked(completed, empty)
             each[:] = completed[gaps]
             tables.append(write_fills(table, schema, columns, completed, self.fill_empty))
         applies = ~np.isnan(cells)
