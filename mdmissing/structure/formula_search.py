@@ -133,7 +133,7 @@ def _rearranged(formula: Formula, values: np.ndarray) -> Formula:
     """Solve a sum for its total, and a product for its last column, as a derived one comes last."""
     alone, powers = np.flatnonzero(formula.coefficients > 0), np.abs(formula.coefficients)
     if formula.is_product:
-        simplest = np.flatnonzero(powers < 1.1 * powers.min())
+        simplest = np.flatnonzero(powers <= 1.1 * powers.min())
         alone = simplest[[np.argmax(np.array(formula.members)[simplest])]]
     elif len(alone) != 1 or len(formula.terms) == 2:
         return formula
