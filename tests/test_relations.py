@@ -6,8 +6,8 @@ import pytest
 
 from mdmissing import AutoImputer, ampute
 from mdmissing.structure.discovery import discover
-from mdmissing.structure.formula_search import find_formulas
-from mdmissing.structure.formulas import Term, blur_of, rough_fit
+from mdmissing.structure.formula_search import _rearranged, find_formulas
+from mdmissing.structure.formulas import Logarithm, Term, blur_of, rough_fit
 from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -291,6 +291,14 @@ def test_a_column_that_is_constant_where_the_others_are_known_joins_no_formula(r
     """Only women who have married have a year of marriage."""
     X = ampute(real_table("wooldridge/fertil2", 1000), 0.15, random_state=seed)
     assert not any("evermarr" in rule for rule in found_in(X) if " = " in rule)
+
+
+def test_a_product_with_a_power_of_zero_is_not_solved_for_that_term():
+    a, b = np.random.default_rng(0).lognormal(size=(2, 60))
+    rows = np.column_stack([a * b, a, np.full(60, 2.0), b])
+    formula, _ = rough_fit([Logarithm(i, 0.0) for i in range(4)], rows)
+    assert formula.coefficients == pytest.approx([-1, 1, 0, 1])
+    assert _rearranged(formula, rows).members[0] != 2
 
 
 @pytest.mark.parametrize("constant", [1.0, 0.1, -7e8])
