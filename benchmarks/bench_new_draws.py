@@ -12,7 +12,7 @@ from .bench_new_rows import group_of, names, splits, with_gaps
 from .bench_panels import PANELS
 from .everyday import ambiguous, mean_ratio, numbers_of
 
-DRAWS = 20
+DRAWS = 5
 
 
 def blank_columns(imputer: ChainedImputer, table: pd.DataFrame) -> list[str]:
