@@ -8,8 +8,7 @@ from scipy import stats
 
 from mdmissing import ChainedImputer
 
-from .bench_new_rows import group_of, names, splits, with_gaps
-from .bench_panels import PANELS
+from .bench_new_rows import cases
 from .everyday import ambiguous, mean_ratio, numbers_of
 
 DRAWS = 5
@@ -52,14 +51,11 @@ def results(half: str) -> pd.DataFrame:
     rows = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
-        for name in names(half):
-            truth, table = with_gaps(name)
-            group = PANELS[name][0] if name in PANELS else group_of(table)
-            for split, fitted in splits(table, group).items():
-                imputer = ChainedImputer(categorical=ambiguous(table), n_jobs=1).fit(table[fitted])
-                if (imputer.group_, imputer.time_) != (None, None):
-                    for kind, figures in trial(imputer, truth, table, fitted).items():
-                        rows[name, split, kind] = figures
+        for name, split, truth, table, fitted in cases(half):
+            imputer = ChainedImputer(categorical=ambiguous(table), n_jobs=1).fit(table[fitted])
+            if (imputer.group_, imputer.time_) != (None, None):
+                for kind, figures in trial(imputer, truth, table, fitted).items():
+                    rows[name, split, kind] = figures
     found = pd.DataFrame(rows, ["covered", "error"]).T.dropna()
     return found.rename_axis(["table", "split", "gaps"])
 

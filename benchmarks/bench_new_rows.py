@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -58,6 +59,15 @@ def splits(table: pd.DataFrame, group: Any) -> dict[str, np.ndarray]:
     return fitted
 
 
+def cases(half: str) -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFrame, np.ndarray]]:
+    """Yield each table's name and split, the table without and with gaps, and the fitted rows."""
+    for name in names(half):
+        truth, table = with_gaps(name)
+        group = PANELS[name][0] if name in PANELS else group_of(table)
+        for split, fitted in splits(table, group).items():
+            yield name, split, truth, table, fitted
+
+
 def fit(table: pd.DataFrame, labels: list[str], **settings: Any) -> tuple[AutoImputer, float]:
     started = time.process_time()
     imputer = AutoImputer(categorical=labels, snap=False, n_jobs=1, **settings).fit(table)
@@ -110,11 +120,8 @@ def results(half: str) -> pd.DataFrame:
     rows = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
-        for name in names(half):
-            truth, table = with_gaps(name)
-            group = PANELS[name][0] if name in PANELS else group_of(table)
-            for split, fitted in splits(table, group).items():
-                rows[name, split] = trial(truth, table, fitted)
+        for name, split, truth, table, fitted in cases(half):
+            rows[name, split] = trial(truth, table, fitted)
     return pd.DataFrame(rows).T.infer_objects().rename_axis(["table", "split"])
 
 
