@@ -53,7 +53,8 @@ preview: docs-tools $(DEV) ## Serve the website, and render a notebook again whe
 bench: $(WITH)data+dask+bench ## Run the benchmarks; ARGS go to the runner
 	$(RUN) benchmarks $(ARGS)
 
-export: $(DEV) ## Write the modules in mdmissing/ from the notebooks
+export: $(DEV) ## Clean the notebooks, and write the modules in mdmissing/ from them
+	$(VENV)/bin/nbdev-clean
 	$(VENV)/bin/nbdev-export
 
 lint: $(DEV) ## Check style, format and types

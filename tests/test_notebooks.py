@@ -1,6 +1,7 @@
 """The notebooks run, are stored with their outputs, and match the exported modules."""
 
 import ast
+import filecmp
 import re
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from tools.notebook import ROOT, execute
+from tools.notebook import ROOT, clean, execute
 from tools.website.downloads import UNSHIPPED
 
 NOTEBOOKS = sorted(
@@ -21,6 +22,19 @@ NOTEBOOKS = sorted(
 each_notebook = pytest.mark.parametrize(
     "path", NOTEBOOKS, ids=[str(path.relative_to(ROOT / "nbs")) for path in NOTEBOOKS]
 )
+
+
+def shown(notebook):
+    """Return, for each code cell, whether it shows anything and how many figures it draws."""
+    return [
+        (
+            cell.source,
+            any(output.get("name") != "stderr" for output in cell.outputs),
+            sum("image/png" in output.get("data", {}) for output in cell.outputs),
+        )
+        for cell in notebook.cells
+        if cell.cell_type == "code"
+    ]
 
 
 @each_notebook
@@ -32,16 +46,23 @@ def test_notebook_runs(path, monkeypatch):
         if error.ename == "DatasetUnavailableError":
             pytest.skip(error.evalue)
         raise
-    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    assert shown(nbformat.read(path, 4)) == shown(notebook), "Run the notebook and save it."
 
 
 @each_notebook
-def test_notebook_is_stored_executed_and_without_warnings(path):
+def test_notebook_is_stored_with_outputs_and_without_warnings(path):
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert all(cell.outputs for cell in cells if "#| fig-alt" in cell.source)
     for output in (output for cell in cells for output in cell.outputs):
         assert output.output_type != "error"
         assert output.get("name") != "stderr", output.text
+
+
+@each_notebook
+def test_nbdev_clean_changes_nothing(path, tmp_path):
+    copy = Path(shutil.copy(path, tmp_path))
+    clean(copy)
+    assert filecmp.cmp(copy, path, shallow=False), "Run `nbdev-clean`."
 
 
 @each_notebook

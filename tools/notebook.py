@@ -19,6 +19,7 @@ import jupytext
 import nbformat
 from jupytext.combine import combine_inputs_with_outputs
 from nbclient import NotebookClient
+from nbdev.clean import nbdev_clean
 from nbdev.export import nb_export
 
 from . import ROOT
@@ -45,6 +46,11 @@ def execute(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
+def clean(path: Path) -> None:
+    """Leave the notebook as ``nbdev-clean`` does: with its outputs, without execution counts."""
+    nbdev_clean.__wrapped__(str(path))
+
+
 def text(path: Path) -> None:
     """Write the notebook as Markdown. Two blank lines separate two prose cells."""
     notebook = nbformat.read(path, as_version=4)
@@ -65,6 +71,7 @@ def save(path: Path) -> None:
     ruff = [sys.executable, "-m", "ruff"]
     subprocess.run([*ruff, "check", "-q", "--select=I", "--fix", path], check=True)
     subprocess.run([*ruff, "format", "-q", path], check=True)
+    clean(path)
     export(path)
 
 
@@ -79,6 +86,7 @@ def run(path: Path) -> None:
     notebook = execute(path)
     notebook.metadata = {"kernelspec": KERNEL}
     nbformat.write(notebook, path)
+    clean(path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     for number, output in enumerate(outputs):
         data = output.get("data", {})
