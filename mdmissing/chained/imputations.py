@@ -8,18 +8,20 @@ __all__ = ['compare_draws', 'as_frame', 'Diagnostics', 'Imputations']
 # %% ../../nbs/library/chained/imputations.ipynb #4397d6d7
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from os import PathLike
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from .features import standard_deviations
 from .mixing import STATISTICS, Mixing
-from .pooling import Estimates, FittedModel, pool
+from .pooling import Contrasts, pool_analyses
+from .rds import write_rds
 from ..foundations.parameters import TableLike
 from ..tables.frames import open_table
 from ..tables.labels import Levels
-from ..tables.schema import Schema, index_levels
+from ..tables.schema import Schema
 from ..tables.times import Duration, Time
 from ..tables.types import ColumnType
 
@@ -43,10 +45,12 @@ def compare_draws(column: ColumnType, observed: np.ndarray, drawn: np.ndarray) -
 
 
 def as_frame(data: TableLike) -> pd.DataFrame:
-    """Return any table as a pandas frame. Index levels that say something become columns."""
+    """Return any table as a pandas frame. Index levels with a name or times become columns."""
     table = open_table(data)
     frame = pd.concat([table.series(i) for i in range(len(table.names))], axis=1)
-    levels = [n for n in index_levels(frame.index) if frame.index.names[n] not in table.names]
+    is_timed = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
+    names = enumerate(frame.index.names)
+    levels = [n for n, name in names if (is_timed or name is not None) and name not in table.names]
     return (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
 
 
@@ -113,6 +117,10 @@ class Imputations(list):
         stacked.insert(0, ".imp", np.repeat(list(frames), len(missing)))
         return stacked
 
+    def to_rds(self, path: str | PathLike[str]) -> None:
+        """Write `long` with its types, for ``mice::as.mids(readRDS(path))`` in R."""
+        write_rds(self.long(), path)
+
     def summary(self) -> pd.DataFrame:
         """Return the observed values beside the drawn ones, and whether the chains mixed.
 
@@ -161,9 +169,12 @@ class Imputations(list):
 
     def pool(
         self,
-        analysis: Callable[[Any], FittedModel | tuple[Estimates, Estimates]],
+        analysis: Callable[[Any], object],
         *,
         df_complete: float | None = None,
+        contrasts: Contrasts | None = None,
+        predict: pd.DataFrame | np.ndarray | None = None,
+        r_squared: Literal["plain", "adjusted"] | None = None,
         confidence: float = 0.95,
         exponentiate: bool = False,
     ) -> pd.DataFrame:
@@ -172,9 +183,9 @@ class Imputations(list):
         Parameters
         ----------
         analysis : callable
-            Takes a table. Returns a fitted statsmodels model, or a pair: the estimates and their
-            variances.
-        df_complete, confidence, exponentiate
+            Takes a table. Returns a fitted model, ``{"estimate": q, "variance": u}``, or the
+            tuple ``(q, u)``. For several estimates, q and u are arrays or series.
+        df_complete, contrasts, predict, r_squared, confidence, exponentiate
             As for `pool`.
 
         Returns
@@ -182,12 +193,7 @@ class Imputations(list):
         DataFrame
             As from `pool`.
         """
-        if not callable(analysis):
-            raise TypeError(f"analysis must be a function of one table, got {analysis!r}.")
-        results: list[Any] = [analysis(table) for table in self]
-        variances = None
-        if all(isinstance(result, tuple | list) and len(result) == 2 for result in results):
-            results, variances = [pair[0] for pair in results], [pair[1] for pair in results]
-        return pool(
-            results, variances, df_complete, confidence=confidence, exponentiate=exponentiate
+        wanted = {"contrasts": contrasts, "predict": predict, "r_squared": r_squared}
+        return pool_analyses(
+            self, analysis, df_complete, confidence=confidence, exponentiate=exponentiate, **wanted
         )
