@@ -1,7 +1,7 @@
 """Quick complete-data analyses for the simulations. Each returns estimates and their variances."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import digamma, expit, polygamma
 
 Result = tuple[np.ndarray, np.ndarray]
 
@@ -65,6 +65,27 @@ def logistic(X: np.ndarray, y: np.ndarray) -> Result:
 
     slopes, variances = _newton(derivatives, np.zeros(X.shape[1]))
     return slopes[1:], variances[1:]
+
+
+def poisson(X: np.ndarray, y: np.ndarray) -> Result:
+    """Return the slopes with sandwich variances, which allow for overdispersion."""
+    X, y = with_constant(X), np.asarray(y, float)
+
+    def derivatives(slopes: np.ndarray) -> Result:
+        means = np.exp(X @ slopes)
+        return (y - means) @ X, X.T * means @ X
+
+    slopes = _newton(derivatives, np.log(y.mean()) * np.eye(X.shape[1])[0])[0]
+    weights, means = np.linalg.solve(derivatives(slopes)[1], X.T), np.exp(X @ slopes)
+    leverages = means * np.sum(weights.T * X, axis=1)
+    return slopes[1:], (weights**2 @ ((y - means) / (1 - leverages)) ** 2)[1:]
+
+
+def log_variance(y: np.ndarray) -> Result:
+    """Estimate, without bias, the logarithm of the variance within the rows of a normal matrix."""
+    y = np.atleast_2d(y)
+    half = len(y) * (y.shape[1] - 1) / 2
+    return np.log(y.var(axis=1, ddof=1).mean() * half) - digamma(half), polygamma(1, half)
 
 
 def proportional_odds(X: np.ndarray, ranks: np.ndarray) -> Result:
