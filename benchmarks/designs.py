@@ -377,7 +377,7 @@ def long_trial(rng: Generator, n: int = 200) -> pd.DataFrame:
 
 
 def dropout(table: pd.DataFrame, log_odds: np.ndarray) -> np.ndarray:
-    """Hide all of a subject's rows after the one at which, by these log odds, the subject leaves."""
+    """Hide the rows after the one at which, by these log odds, a subject leaves."""
     rng = np.random.default_rng(pd.util.hash_pandas_object(table).to_numpy())
     leaves = pd.Series(rng.logistic(log_odds) > 0)
     return np.where(leaves.groupby(table["subject"]).cumsum() > leaves, np.inf, -np.inf)
