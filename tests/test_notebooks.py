@@ -11,10 +11,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient.exceptions import CellExecutionError
 
-from tools.notebook import ROOT, clean, execute
-from tools.website.downloads import UNSHIPPED
+from tools.forks import run_forked
+from tools.notebook import ROOT, clean
 
 NOTEBOOKS = sorted(
     path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts
@@ -37,15 +36,29 @@ def shown(notebook):
     ]
 
 
+def errors(notebook):
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return [output for output in outputs if output.output_type == "error"]
+
+
+def test_a_fork_reports_an_error_stops_there_and_leaves_nothing_behind(tmp_path):
+    lines = ["import pandas; print(hasattr(pandas, 'mark'))", "pandas.mark = 1 / 1", "1 / 0", "2"]
+    path = tmp_path / "a.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, lines)]), path)
+    for _ in range(2):
+        notebook = nbformat.reads(run_forked(path), 4)
+        assert notebook.cells[0].outputs[0].text == "False\n"
+        assert [error.ename for error in errors(notebook)] == ["ZeroDivisionError"]
+        assert not notebook.cells[-1].outputs
+
+
 @each_notebook
-def test_notebook_runs(path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
-    try:
-        notebook = execute(path)
-    except CellExecutionError as error:
+def test_notebook_runs(path):
+    notebook = nbformat.reads(run_forked(path), 4)
+    for error in errors(notebook):
         if error.ename == "DatasetUnavailableError":
             pytest.skip(error.evalue)
-        raise
+        pytest.fail("".join(error.traceback), pytrace=False)
     assert shown(nbformat.read(path, 4)) == shown(notebook), "Run the notebook and save it."
 
 
@@ -105,6 +118,6 @@ def test_the_lab_extra_has_all_that_the_notebooks_import():
     installed = re.findall(
         r"[\w-]+", f"{settings['DEFAULT']['requirements']} {settings['extras']['lab']}"
     )
-    brought_along = ["mdmissing", "sklearn", "mpl_toolkits", "IPython", *UNSHIPPED]
+    brought_along = ["mdmissing", "sklearn", "mpl_toolkits", "IPython", "experiments", "benchmarks"]
     imported = {name for path in NOTEBOOKS for name in imported_packages(path)}
     assert not imported - {*installed, *brought_along, *sys.stdlib_module_names}
