@@ -16,8 +16,8 @@ from mdmissing.datasets import load
 from mdmissing.foundations.threads import count_threads
 from mdmissing.imputation.joint import joint_solution
 from mdmissing.tables.imputer import TableImputer
-from mdmissing.tables.layout import Indicators, Layout
 from mdmissing.tables.models import Solution
+from mdmissing.tables.types import Indicators, Layout
 
 SUITE = (
     "iris",

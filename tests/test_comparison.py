@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import LocalImputer, ampute, compare_imputers
 from mdmissing.datasets import load
-from mdmissing.evaluation.scores import energy_distance
+from mdmissing.evaluation.comparison import energy_distance
 from mdmissing.tables.adapter import AdaptedImputer
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

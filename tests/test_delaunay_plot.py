@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mdmissing.plot.surfaces import decision_surface
+from mdmissing.plot.classifiers import decision_surface
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from mdmissing import ECOCClassifier
 from mdmissing.plot import COLORS
-from mdmissing.plot.codes import code_matrix, confusion_graph
+from mdmissing.plot.classifiers import code_matrix, confusion_graph
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 

@@ -14,8 +14,8 @@ from mdmissing.imputation.global_method import minimize_stress, pair_weights
 from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, make_pairing
 from mdmissing.tables.encoding import fit_encoder
 from mdmissing.tables.frames import open_table
-from mdmissing.tables.layout import Layout
 from mdmissing.tables.schema import declare, infer_schema
+from mdmissing.tables.types import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 N = np.nan

@@ -20,7 +20,7 @@ from mdmissing.datasets import load
 from mdmissing.hierarchy import rho_score, rho_scorer
 from mdmissing.hierarchy.core import count_by_double_loop
 from mdmissing.hierarchy.windows import count_in_windows, sort_columns
-from mdmissing.plot.votes import label_weights
+from mdmissing.plot.classifiers import label_weights
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 each_vote = pytest.mark.parametrize("vote", ["likelihood", "published"])

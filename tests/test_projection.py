@@ -11,10 +11,9 @@ from mdmissing import AutoImputer, ChainedImputer, ampute
 from mdmissing.structure.constraints import Guesses, likeliest_levels
 from mdmissing.structure.core import least_feasible_move, project_numbers
 from mdmissing.structure.discovery import discover
-from mdmissing.structure.exclusions import Exclusion
 from mdmissing.structure.formulas import Formula, Logarithm, Term
 from mdmissing.structure.lookups import Lookup
-from mdmissing.structure.orders import Order
+from mdmissing.structure.pairwise import Exclusion, Order
 from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")

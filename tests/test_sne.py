@@ -19,7 +19,7 @@ from mdmissing.imputation.core import (
     plain_descent,
 )
 from mdmissing.imputation.pairs import make_pairing
-from mdmissing.tables.layout import Layout
+from mdmissing.tables.types import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 

@@ -22,10 +22,10 @@ from ..structure.constraints import Constraints
 from ..structure.discovery import find_logarithmic
 from ..tables.columns import Column
 from ..tables.data import Data
-from ..tables.limits import Limits
+from ..tables.forms import recorded_unit
 from ..tables.numbers import Continuous
-from ..tables.precision import recorded_unit
 from ..tables.schema import Schema, infer_type
+from ..tables.text import Limits
 
 # %% ../../nbs/library/chained/censored.ipynb #1cb40200
 UNROUNDED = 12  # The decimals of a column that was not rounded.

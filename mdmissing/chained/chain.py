@@ -32,12 +32,12 @@ from ..structure.constraints import Constraints
 from ..structure.core import Constraint
 from ..structure.gates import APPLIES, Applicability, draw_gate
 from ..structure.lookups import Lookup
-from ..structure.orders import Order
+from ..structure.pairwise import Order
 from ..structure.situations import Extent
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS, Levels
-from ..tables.limits import Limits
 from ..tables.numbers import Continuous, FewValues, Semicontinuous, measure, number_type
+from ..tables.text import Limits
 
 # %% ../../nbs/library/chained/chain.ipynb #850ecb77
 @dataclass(frozen=True)

@@ -19,10 +19,9 @@ from .conditionals import Shift, Shifts, read_shifts
 from .imputations import Diagnostics, Imputations, compare_draws
 from .mixing import MIXING, Chain, run_chains
 from .tobit import Truncated
-from ..foundations.checks import check_integer
-from ..foundations.copies import row_hashes
+from ..foundations.checks import Seed, TableLike, check_integer
 from ..foundations.fitting import make_generator
-from ..foundations.parameters import Seed, TableLike
+from ..foundations.screening import row_hashes
 from ..foundations.threads import interruptible, map_threads, single_blas_thread
 from ..structure.constraints import Constraints
 from ..structure.discovery import Structure
@@ -30,9 +29,9 @@ from ..structure.lookups import Lookup
 from ..tables.columns import Column
 from ..tables.frames import Table
 from ..tables.imputer import TableImputer, gaps_that_stay, warn, write_fills
-from ..tables.limits import Limits
 from ..tables.models import sample_rows
 from ..tables.schema import Schema
+from ..tables.text import Limits
 
 # %% ../../nbs/library/chained/draws.ipynb #4fe3b79f
 KEPT_CELLS, KEPT_ROWS = 2_000_000, 20_000  # Whichever allows more.

@@ -18,7 +18,7 @@ from .features import standard_deviations
 from .mixing import STATISTICS, Mixing
 from .pooling import Contrasts, pool_analyses
 from .rds import write_rds
-from ..foundations.parameters import TableLike
+from ..foundations.checks import TableLike
 from ..tables.frames import open_table
 from ..tables.labels import Levels
 from ..tables.schema import Schema

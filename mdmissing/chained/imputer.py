@@ -14,11 +14,10 @@ import numpy as np
 from .draws import Sampling, keep_training
 from .features import standard_deviations
 from ..mixtures.method import MixtureMethod
-from ..structure.constraints import Guesses
+from ..structure.constraints import Guesses, Trait, find_traits, trait_fills
 from ..structure.discovery import Structure
 from ..structure.imputer import StructuredImputer
 from ..structure.situations import Extent
-from ..structure.traits import Trait, find_traits, trait_fills
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.models import MatrixModel, fit_matrix_model

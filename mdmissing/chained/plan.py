@@ -16,9 +16,8 @@ from scipy.sparse.csgraph import connected_components
 from .features import standard_deviations
 from ..structure.constraints import Constraints, Guesses, count_broken
 from ..structure.core import Constraint
-from ..structure.exclusions import Exclusion, level_numbers
 from ..structure.lookups import Lookup
-from ..structure.orders import Order
+from ..structure.pairwise import Exclusion, Order, level_numbers
 from ..tables.numbers import Continuous
 from ..tables.types import ColumnType
 

@@ -19,6 +19,9 @@ from .implicit import ImplicitModel, fit_implicit
 from .points import Frame, Points, distinct_rows
 from .published import PublishedModel, fit_published, smoothing_grid
 from mdmissing.foundations.checks import (
+    ClassWeight,
+    TableLike,
+    Target,
     check_choice,
     check_features,
     check_flag,
@@ -30,7 +33,6 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import inlier_rows
-from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/library/delaunay/classifier.ipynb #effa7060

@@ -50,6 +50,12 @@ from mdmissing.ecoc.schemes import (
     fit_best,
 )
 from mdmissing.foundations.checks import (
+    ClassWeight,
+    EstimatorLike,
+    MatrixLike,
+    Seed,
+    Splitter,
+    Target,
     check_choice,
     check_features,
     check_integer,
@@ -58,14 +64,6 @@ from mdmissing.foundations.checks import (
     encode_labels,
 )
 from ..foundations.fitting import Estimator, all_or_nothing, make_generator
-from mdmissing.foundations.parameters import (
-    ClassWeight,
-    EstimatorLike,
-    MatrixLike,
-    Seed,
-    Splitter,
-    Target,
-)
 from ..foundations.threads import count_threads, single_blas_thread
 
 # %% ../../nbs/library/ecoc/classifier.ipynb #ae96ceee

@@ -23,9 +23,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .rows import check_weights
-from ..foundations.checks import check_features, check_real, encode_labels
+from mdmissing.foundations.checks import (
+    MatrixLike,
+    Target,
+    check_features,
+    check_real,
+    encode_labels,
+)
 from ..foundations.fitting import Estimator, all_or_nothing
-from ..foundations.parameters import MatrixLike, Target
 
 # %% ../../nbs/library/ecoc/logistic.ipynb #ad7051e9
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from scipy import sparse
 from sklearn.model_selection import check_cv
 
 from ..foundations.checks import weigh_classes
-from ..foundations.copies import number_copies
 from ..foundations.labelled import COPIES, crowded, inlier_rows, most_copies
+from ..foundations.screening import number_copies
 
 Split = tuple[np.ndarray, np.ndarray]
 

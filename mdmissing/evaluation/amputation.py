@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..foundations.checks import check_choice, check_real
+from ..foundations.checks import Columns, Seed, TableLike, check_choice, check_real
 from ..foundations.fitting import make_generator
-from ..foundations.parameters import Columns, Seed, TableLike
 from ..tables.columns import Column
 from ..tables.frames import ArrayTable, PolarsTable, Table, find_columns, open_table
 

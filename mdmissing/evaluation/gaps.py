@@ -14,11 +14,17 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from .little import LittleTest, find_patterns, little_test
-from .predictors import best_predictors, gap_sets, sharpened, value_sets
-from ..foundations.copies import originals
-from ..foundations.display import Section, as_html, as_text, counted, show_share
-from ..foundations.parameters import Columns, MissingValues, TableLike
+from mdmissing.evaluation.mechanism import (
+    LittleTest,
+    best_predictors,
+    find_patterns,
+    gap_sets,
+    little_test,
+    sharpened,
+    value_sets,
+)
+from ..foundations.checks import Columns, MissingValues, TableLike
+from ..foundations.screening import originals
 from ..foundations.threads import single_blas_thread
 from ..structure.applicability import find_conditions
 from ..structure.keys import AUTO, find_keys
@@ -28,6 +34,7 @@ from ..tables.frames import open_table
 from ..tables.labels import Levels
 from ..tables.numbers import Continuous, Serial
 from ..tables.schema import Schema, declare, infer_schema
+from ..tables.summary import Section, as_html, as_text, counted, show_share
 
 # %% ../../nbs/library/evaluation/gaps.ipynb #7ea0d7e0
 def pattern_frame(names: list[Hashable], gaps: np.ndarray) -> pd.DataFrame:

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .copies import cell_hashes, number_copies, row_hashes
-from .outliers import fences
+from .screening import cell_hashes, fences, number_copies, row_hashes
 
 # %% ../../nbs/library/foundations/labelled.ipynb #0055e623
 def count_classes(position: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:

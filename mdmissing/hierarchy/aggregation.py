@@ -17,6 +17,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mdmissing.foundations.checks import (
+    TableLike,
+    Target,
     check_features,
     check_flag,
     check_integer,
@@ -26,7 +28,6 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import inlier_rows
-from ..foundations.parameters import TableLike, Target
 from .core import PEAK, entropy_terms, learn_groups, pseudo_entropy, shares
 
 # %% ../../nbs/library/hierarchy/aggregation.ipynb #35eb37c2

@@ -16,10 +16,15 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..foundations.checks import check_features, encode_labels
+from mdmissing.foundations.checks import (
+    ClassWeight,
+    TableLike,
+    Target,
+    check_features,
+    encode_labels,
+)
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import inlier_rows
-from ..foundations.parameters import ClassWeight, TableLike, Target
 from .aggregation import Groups, MetaFeatureAggregator
 from .voting import ProximityVoteClassifier, as_one_row, check_vote
 

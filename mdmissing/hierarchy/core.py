@@ -16,7 +16,7 @@ from scipy.special import entr
 from sklearn.metrics import make_scorer, recall_score
 from sklearn.utils.multiclass import unique_labels
 
-from ..foundations.parameters import Target
+from ..foundations.checks import Target
 from ..foundations.threads import progress
 
 # %% ../../nbs/5_hierarchy.ipynb #ef89de3b

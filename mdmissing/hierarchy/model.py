@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from ..foundations.copies import number_copies
 from ..foundations.labelled import count_classes, count_copies, usual_copies
+from ..foundations.screening import number_copies
 from ..foundations.threads import map_blocks
 from mdmissing.hierarchy.core import (
     leave_out,

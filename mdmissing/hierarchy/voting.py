@@ -16,6 +16,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mdmissing.foundations.checks import (
+    ClassWeight,
+    TableLike,
+    Target,
     check_choice,
     check_features,
     check_real,
@@ -26,7 +29,6 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.fitting import Estimator, all_or_nothing
 from ..foundations.labelled import inlier_rows
-from ..foundations.parameters import ClassWeight, TableLike, Target
 from ..foundations.threads import count_threads
 from .core import H_GRID, likelihoods, published_weights
 from .model import VoteSettings, fit_vote

@@ -16,24 +16,26 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone, is_classifier
 
-from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.fitting import seeded
-from mdmissing.foundations.parameters import (
+from mdmissing.foundations.checks import (
     ColumnBounds,
     Columns,
     EstimatorLike,
     MissingValues,
     Scalar,
     Seed,
+    check_choice,
+    check_integer,
+    check_real,
 )
+from ..foundations.fitting import seeded
 from ..foundations.threads import fast_kernel, map_threads
 from .core import Node, descend, grow
 from .joint import ConstantStart, joint_solution, start_row
 from .pairs import STARTS, Start
 from ..mixtures.em import Mixture, fit_gaussian
 from ..tables.imputer import TableImputer
-from ..tables.layout import Indicators, Layout, Scale, Steps
 from ..tables.models import Core, Solution
+from ..tables.types import Indicators, Layout, Scale, Steps
 
 MAX_PREDICTORS = 64
 MAX_LEAVES = 20_000

@@ -13,15 +13,23 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
+from mdmissing.foundations.checks import (
+    ColumnBounds,
+    Columns,
+    MissingValues,
+    Scalar,
+    Seed,
+    check_choice,
+    check_integer,
+    check_real,
+)
 from ..foundations.threads import progress
 from .core import Pairs, Stress, majorize, make_stress
 from .joint import joint_solution
 from .pairs import STARTS, Pairing, Start, make_pairing
 from ..tables.imputer import TableImputer
-from ..tables.layout import Layout
 from ..tables.models import Solution
+from ..tables.types import Layout
 
 # %% ../../nbs/library/imputation/global_method.ipynb #a6f555f7
 ROUND = 30  # Steps. Each round wipes the memory of L-BFGS, so rounds should not be short.

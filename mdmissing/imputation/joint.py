@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..foundations.copies import row_keys
+from ..foundations.screening import row_keys
 from .core import start_values
 from ..tables.models import Core, Solution
 

@@ -13,9 +13,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..foundations.checks import check_choice, check_integer, check_real
+from mdmissing.foundations.checks import (
+    ColumnBounds,
+    Columns,
+    MissingValues,
+    Scalar,
+    Seed,
+    check_choice,
+    check_integer,
+    check_real,
+)
 from ..foundations.neighbors import NeighborIndex, partition
-from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
 from ..foundations.threads import count_threads, kernel, map_blocks, map_threads, progress
 from mdmissing.imputation.core import (
     TIE_MARGIN,
@@ -26,8 +34,8 @@ from mdmissing.imputation.core import (
 )
 from .joint import joint_solution, start_row
 from ..tables.imputer import TableImputer
-from ..tables.layout import Layout
 from ..tables.models import Solution
+from ..tables.types import Layout
 
 MAX_PUBLISHED_ROWS = 20_000
 

@@ -17,8 +17,8 @@ from ..foundations.threads import fast_kernel, map_blocks
 from .core import Pairs, start_values
 from .joint import ConstantStart, start_row
 from ..mixtures.em import fit_gaussian
-from ..tables.layout import Layout
 from ..tables.models import Core
+from ..tables.types import Layout
 
 MAX_ALL_PAIRS_ROWS = 3000
 Start = Literal["gaussian", "mean", "median", "random"]

@@ -13,8 +13,16 @@ from typing import Literal
 
 import numpy as np
 
-from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
+from mdmissing.foundations.checks import (
+    ColumnBounds,
+    Columns,
+    MissingValues,
+    Scalar,
+    Seed,
+    check_choice,
+    check_integer,
+    check_real,
+)
 from ..foundations.threads import map_blocks
 from mdmissing.imputation.core import (
     Box,
@@ -28,8 +36,8 @@ from mdmissing.imputation.core import (
 from .joint import joint_solution
 from .pairs import STARTS, Pairing, Start, make_pairing
 from ..tables.imputer import TableImputer
-from ..tables.layout import Layout
 from ..tables.models import Solution
+from ..tables.types import Layout
 
 # %% ../../nbs/library/imputation/sne.ipynb #62d7990a
 BETA_CAP = 10  # Times the median.

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..structure.situations import Extent
 from ..tables.data import Data
-from ..tables.layout import Coding
+from ..tables.types import Coding
 
 # %% ../../nbs/library/learners/base.ipynb #6d77ecfe
 @dataclass(frozen=True)

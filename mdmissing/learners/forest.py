@@ -15,7 +15,7 @@ from ..foundations.threads import fast_kernel, kernel
 from .base import Context
 from .regressions import Fit, RegressionLearner, Task, training_start
 from ..tables.data import Data
-from ..tables.layout import Coding, Indicators
+from ..tables.types import Coding, Indicators
 
 LANES = 32
 LEAF = 255  # In place of an input.

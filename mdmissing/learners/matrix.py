@@ -20,8 +20,8 @@ from ..mixtures.parts import cut_into_parts
 from ..structure.situations import Extent
 from ..tables.data import Data
 from ..tables.encoding import Encoder, fit_encoder
-from ..tables.layout import Indicators, Layout
 from ..tables.models import Core, sample_rows
+from ..tables.types import Indicators, Layout
 
 # %% ../../nbs/library/learners/matrix.ipynb #278232fc
 @kernel

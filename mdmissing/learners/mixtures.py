@@ -22,8 +22,8 @@ from mdmissing.learners.matrix import (
 from ..mixtures.averages import Average, default_sizes
 from ..mixtures.parts import Parts
 from ..tables.data import Data
-from ..tables.layout import Layout
 from ..tables.models import Core
+from ..tables.types import Layout
 
 # %% ../../nbs/library/learners/mixtures.ipynb #78561f86
 EM_STEPS, ROWS_FOR_A_STEP = (2, 4), 500

@@ -19,7 +19,7 @@ from .base import Cells, Context, Learner, Prediction, Predictor
 from .matrix import MatrixPredictor, TrainingMatrix, training_matrix
 from .mixtures import COARSE, COMPRESSED, FINE
 from ..tables.data import Data
-from ..tables.layout import Coding, Layout
+from ..tables.types import Coding, Layout
 
 # %% ../../nbs/library/learners/regressions.ipynb #c3352551
 @dataclass(frozen=True)

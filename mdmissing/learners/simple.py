@@ -17,9 +17,8 @@ from .base import Cells, Context, Learner, Prediction, Predictor
 from .matrix import Design
 from .regressions import training_start
 from ..tables.data import Data
-from ..tables.encoding import Encoder
+from ..tables.encoding import Encoder, Voter, fit_voters
 from ..tables.labels import ManyLevels
-from ..tables.votes import Voter, fit_voters
 
 # %% ../../nbs/library/learners/simple.ipynb #579bf8b2
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from ..foundations.threads import progress
 from .averages import Average, Starter, default_sizes, mixture_rows
 from .em import fit_gaussian
 from .parts import Parts, cut_into_parts
-from ..tables.layout import Layout
 from ..tables.models import Core, Solution
+from ..tables.types import Layout
 
 # %% ../../nbs/library/mixtures/method.ipynb #3c382ba4
 @dataclass(frozen=True)

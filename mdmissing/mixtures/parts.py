@@ -12,8 +12,8 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from ..tables.layout import Layout
 from ..tables.models import Core
+from ..tables.types import Layout
 
 # %% ../../nbs/library/mixtures/parts.ipynb #68ade88e
 WHOLE_WIDTH = 128  # A table this wide is never cut.

@@ -17,8 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from ..foundations.checks import check_flag
-from ..foundations.parameters import ColumnKey, TableLike
+from ..foundations.checks import ColumnKey, TableLike, check_flag
 from .style import COLORS, axes_for_lines, axes_or_new, percent, plain
 from ..tables.columns import Column, level_key, read_column
 from ..tables.frames import Table, find_columns, open_table

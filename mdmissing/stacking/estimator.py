@@ -14,8 +14,7 @@ import pandas as pd
 
 from ..chained.censored import censored_lines
 from ..chained.draws import Sampling, keep_training
-from ..foundations.checks import check_real
-from mdmissing.foundations.parameters import (
+from mdmissing.foundations.checks import (
     ColumnBounds,
     ColumnKey,
     Columns,
@@ -24,6 +23,7 @@ from mdmissing.foundations.parameters import (
     Scalar,
     Seed,
     TableLike,
+    check_real,
 )
 from ..foundations.threads import interruptible, single_blas_thread
 from ..learners.base import Context, Learner

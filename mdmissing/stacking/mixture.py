@@ -11,17 +11,25 @@ from typing import Any, Literal
 import numpy as np
 
 from ..chained.draws import Sampling, keep_training
-from ..foundations.checks import check_choice, check_integer, check_real
-from ..foundations.copies import originals
-from ..foundations.parameters import ColumnBounds, Columns, MissingValues, Scalar, Seed
+from mdmissing.foundations.checks import (
+    ColumnBounds,
+    Columns,
+    MissingValues,
+    Scalar,
+    Seed,
+    check_choice,
+    check_integer,
+    check_real,
+)
+from ..foundations.screening import originals
 from ..mixtures.method import MixtureMethod
 from ..structure.constraints import Constraints
 from ..structure.discovery import DiscoverySettings, Structure, discover
 from ..tables.columns import Column
 from ..tables.frames import Table
-from ..tables.layout import Layout
 from ..tables.models import Solution
 from ..tables.schema import Schema
+from ..tables.types import Layout
 
 # %% ../../nbs/library/stacking/mixture.ipynb #4e1c20c3
 class MixtureImputer(Sampling):

@@ -17,10 +17,9 @@ import numpy as np
 from ..learners.base import Ensemble
 from .responses import response_of
 from .stacker import ColumnStacker
-from ..structure.constraints import Constraints, Guesses
+from ..structure.constraints import Constraints, Guesses, Trait, find_traits, trait_fills
 from ..structure.discovery import Structure
 from ..structure.situations import FITTED, SITUATIONS
-from ..structure.traits import Trait, find_traits, trait_fills
 from ..tables.data import Data
 from ..tables.encoding import Encoder
 from ..tables.models import chunks

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from ..foundations.calibration import Line, fit_line
 from .core import Margins, conformal_quantile, fit_margins
 from ..tables.labels import Label, ManyLevels
-from ..tables.numbers import Continuous
+from ..tables.numbers import Continuous, Line, fit_line
 from ..tables.types import ColumnType
 
 # %% ../../nbs/library/stacking/responses.ipynb #e52780c4

@@ -16,7 +16,7 @@ import numpy as np
 from ..learners.matrix import fitted_rows
 from .core import Fold
 from ..structure.history import like_real_runs, make_timeline, run_lengths
-from ..structure.units import companions, find_units
+from ..structure.situations import companions, find_units
 from ..tables.data import Data
 from ..tables.numbers import Continuous
 

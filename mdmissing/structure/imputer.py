@@ -16,22 +16,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..foundations.checks import check_choice, check_flag
-from ..foundations.copies import originals
-from mdmissing.foundations.parameters import (
+from mdmissing.foundations.checks import (
     ColumnBounds,
     ColumnKey,
     Columns,
     MissingValues,
     Scalar,
     Seed,
+    check_choice,
+    check_flag,
 )
+from ..foundations.screening import originals
 from .applicability import blanks_that_may_mean_none
 from .constraints import Constraints
-from .discovery import DiscoverySettings, Structure, discover
+from .discovery import DiscoverySettings, Structure, discover, with_persons
 from .gates import Completion
 from .keys import AUTO, Key, is_design
-from .persons import with_persons
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.encoding import check_width

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from mdmissing.foundations.parameters import (
+from mdmissing.foundations.checks import (
     ColumnBounds,
     Columns,
     ImputerLike,
@@ -21,8 +21,8 @@ from mdmissing.foundations.parameters import (
     Seed,
 )
 from .imputer import TableImputer
-from .layout import Layout
 from .models import Solution
+from .types import Layout
 
 # %% ../../nbs/library/tables/adapter.ipynb #f276669b
 def checked_fills(estimator: Any, Z: np.ndarray, output: Any) -> np.ndarray:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from ..foundations.copies import originals
+from ..foundations.screening import originals
 from .columns import Column
 from .labels import MAX_INDICATORS, Levels
 from .numbers import Continuous

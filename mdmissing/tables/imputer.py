@@ -23,10 +23,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..foundations.checks import check_flag, check_verbose
-from ..foundations.copies import originals
-from ..foundations.fitting import Estimator, all_or_nothing, make_generator
-from mdmissing.foundations.parameters import (
+from mdmissing.foundations.checks import (
     ColumnBounds,
     Columns,
     MissingValues,
@@ -34,19 +31,22 @@ from mdmissing.foundations.parameters import (
     Seed,
     TableLike,
     Target,
+    check_flag,
+    check_verbose,
 )
+from ..foundations.fitting import Estimator, all_or_nothing, make_generator
+from ..foundations.screening import originals
 from ..foundations.threads import count_threads, interruptible, single_blas_thread
 from .columns import Column
 from .data import Data
 from .drift import drift_warnings, profile_table
 from .frames import PolarsTable, Table, open_table
-from .layout import Layout
-from .limits import with_fills
 from .models import Method, Model, Solution, fit_matrix_model
 from .numbers import Continuous
 from .schema import Declarations, Schema, declare, infer_schema
 from .summary import record_fit, summary_html
-from .types import Empty
+from .text import with_fills
+from .types import Empty, Layout
 
 # %% ../../nbs/library/tables/imputer.ipynb #7e373525
 def gaps_that_stay(schema: Schema, columns: list[Column], fill_empty: Scalar | None) -> list[str]:

@@ -15,10 +15,9 @@ import numpy as np
 
 from ..foundations.threads import progress
 from .data import Data
-from .encoding import Encoder, fit_encoder
-from .layout import Layout
+from .encoding import Encoder, Voter, fit_encoder, fit_voters
 from .schema import Schema
-from .votes import Voter, fit_voters
+from .types import Layout
 
 # %% ../../nbs/library/tables/models.ipynb #050ec955
 class Core(Protocol):

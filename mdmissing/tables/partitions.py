@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..foundations.parameters import DaskFrame, Scalar
+from ..foundations.checks import DaskFrame, Scalar
 from .columns import kind_of
 from .imputer import TableImputer
 from .labels import Levels

@@ -17,13 +17,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..foundations.copies import originals
+from ..foundations.screening import originals
 from .columns import Column, read_cells, read_column
 from .frames import Table, find_columns
-from .identifiers import is_identifier, is_serial
-from .labels import infer_label
-from .limits import read_censored
-from .number_dates import NumberDateForm, as_dates, holds_dates
+from .labels import infer_label, is_identifier, is_serial, with_orders_checked
 from mdmissing.tables.numbers import (
     UNBOUNDED,
     Bounds,
@@ -35,9 +32,8 @@ from mdmissing.tables.numbers import (
     is_customary,
     measure,
 )
-from .ordering import with_orders_checked
-from .text import find_date, text_fault, total_row_fault
-from .times import infer_time
+from .text import find_date, read_censored, text_fault, total_row_fault
+from .times import NumberDateForm, as_dates, holds_dates, infer_time
 from mdmissing.tables.types import (
     ColumnType,
     Empty,
