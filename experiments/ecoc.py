@@ -13,8 +13,7 @@ from mdmissing.ecoc.core import distances, joint_weights, leads, widest_margin
 from mdmissing.ecoc.decoding import corrected_weights, decoders_by_name, published_weights
 from mdmissing.ecoc.learners import LearnerBank, centred_outputs
 from mdmissing.ecoc.rows import stratified_folds
-from mdmissing.ecoc.schemes import STAGES, codes_by_name
-from mdmissing.ecoc.search import confusion_code
+from mdmissing.ecoc.schemes import STAGES, codes_by_name, confusion_code
 
 FIXED_CODES = ["one_vs_rest", "one_vs_one", "exhaustive"]
 SHORT_NAMES = {

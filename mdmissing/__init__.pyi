@@ -11,7 +11,7 @@ from .ecoc.classifier import ECOCClassifier as ECOCClassifier
 from .evaluation.amputation import ampute as ampute
 from .evaluation.comparison import compare_imputers as compare_imputers
 from .evaluation.gaps import describe_gaps as describe_gaps
-from .hierarchy.aggregation import MetaFeatureAggregator as MetaFeatureAggregator
+from .hierarchy.classifier import MetaFeatureAggregator as MetaFeatureAggregator
 from .hierarchy.classifier import HierarchyClassifier as HierarchyClassifier
 from .hierarchy.voting import ProximityVoteClassifier as ProximityVoteClassifier
 from .imputation.bisection import BisectionImputer as BisectionImputer

@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 
 from mdmissing import DelaunayClassifier
 from mdmissing.datasets import load
-from mdmissing.delaunay import classifier, triangulation
+from mdmissing.delaunay import classifier
 from mdmissing.delaunay.core import (
     active_set,
     adjacency,
@@ -26,11 +26,15 @@ from mdmissing.delaunay.core import (
     virtual_simplices,
 )
 from mdmissing.delaunay.points import Points, distinct_rows
-from mdmissing.delaunay.published import fit_published, settle
-from mdmissing.delaunay.rays import cast_rays, on_positive_side
-from mdmissing.delaunay.search import BallSearch
-from mdmissing.delaunay.solver import prepare, solve
-from mdmissing.delaunay.triangulation import most_simplices, triangulate
+from mdmissing.delaunay.published import (
+    cast_rays,
+    fit_published,
+    most_simplices,
+    on_positive_side,
+    settle,
+    triangulate,
+)
+from mdmissing.delaunay.solver import BallSearch, prepare, solve
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 both_methods = pytest.mark.parametrize("method", ["implicit", "published"])
@@ -386,7 +390,9 @@ def test_claims_come_before_shares():
 
 @pytest.mark.parametrize("shape", [(30, 9), (200, 8), (1000, 6), (70_000, 3)])
 def test_a_hopeless_size_is_refused_before_qhull_starts(shape, monkeypatch):
-    monkeypatch.setattr(triangulation, "Delaunay", lambda *a, **k: pytest.fail("Qhull started"))
+    monkeypatch.setattr(
+        "mdmissing.delaunay.published.Delaunay", lambda *a, **k: pytest.fail("Qhull started")
+    )
     X, model = np.random.default_rng(0).normal(size=shape), DelaunayClassifier("published")
     with pytest.raises(ValueError, match="method='implicit'"):
         model.fit(X, X[:, 0] > 0)
@@ -417,7 +423,7 @@ def test_a_qhull_error_is_translated(monkeypatch):
     def fail(*arguments, **options):
         raise QhullError("QH6154")
 
-    monkeypatch.setattr(triangulation, "Delaunay", fail)
+    monkeypatch.setattr("mdmissing.delaunay.published.Delaunay", fail)
     with pytest.raises(ValueError, match="too nearly flat.*method='implicit'"):
         DelaunayClassifier("published").fit(*make_moons(30, random_state=0))
 

@@ -15,7 +15,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mdmissing.ecoc import codes, core, decoding, learned, logistic, search
+from mdmissing.ecoc import codes, core, decoding, learners, schemes
 from mdmissing.ecoc.core import distances, likelihood_distances
 from mdmissing.ecoc.decoding import Validation
 from mdmissing.ecoc.learners import LearnerBank
@@ -179,20 +179,20 @@ def test_best_cut_is_exact_for_few_classes(rng):
     cuts = [np.array([1, *signs]) for signs in product([1, -1], repeat=6)]
     code = np.zeros((7, 0), dtype=np.int8)
     for best in sorted(cuts, key=lambda cut: cut @ graph @ cut)[:3]:
-        code = np.c_[code, search.best_cut(graph, code, rng)]
+        code = np.c_[code, schemes.best_cut(graph, code, rng)]
         assert abs(code[:, -1] @ best) == 7
 
 
 def test_best_cut_finds_a_planted_cut_among_many_classes(rng):
     planted = rng.choice([-1, 1], size=30)
     graph = 1.0 * (planted[:, None] != planted)
-    assert abs(search.best_cut(graph, np.zeros((30, 0), dtype=np.int8), rng) @ planted) == 30
+    assert abs(schemes.best_cut(graph, np.zeros((30, 0), dtype=np.int8), rng) @ planted) == 30
 
 
 def test_the_learned_decoder_is_multinomial_regression(rng):
     X, y = gaussians(rng)
     outputs, weights = np.tanh(X), rng.uniform(0.5, 2, len(y))
-    scores = core.decoder_scores(learned.fit_decoder(outputs, y, weights, C=3), outputs)
+    scores = core.decoder_scores(decoding.fit_decoder(outputs, y, weights, C=3), outputs)
     oracle = LogisticRegression(C=3, tol=1e-8, max_iter=1000).fit(outputs, y, weights)
     assert_allclose(softmax(scores, axis=1), oracle.predict_proba(outputs), atol=0.01)
 
@@ -200,12 +200,12 @@ def test_the_learned_decoder_is_multinomial_regression(rng):
 def test_the_blend_finds_the_factors_that_made_the_labels(rng):
     parts = 2 * rng.normal(size=(3, 5000, 4))
     y = (np.tensordot([0.25, 1, -0.2], parts, 1) + rng.gumbel(size=(5000, 4))).argmax(axis=1)
-    assert_allclose(learned.fit_blend(parts, y, np.ones(5000), 5000), [0.25, 1, 0], atol=0.08)
+    assert_allclose(decoding.fit_blend(parts, y, np.ones(5000), 5000), [0.25, 1, 0], atol=0.08)
 
 
 def test_the_blend_stays_unsure_of_a_few_rows_that_are_all_right():
     sure = 20 * np.eye(4)
-    [factor] = learned.fit_blend(sure[None], np.arange(4), np.ones(4), 4)
+    [factor] = decoding.fit_blend(sure[None], np.arange(4), np.ones(4), 4)
     assert softmax(factor * sure[0])[0] == pytest.approx(5 / 6 + 1 / 24)
 
 
@@ -227,13 +227,13 @@ def test_a_rival_must_win_by_a_standard_error(n_effective, wins):
 def test_candidates_cut_the_heaviest_edges():
     graph = np.zeros((6, 6))
     graph[[0, 0, 4, 3], [1, 4, 5, 2]] = 9, 5, 3, 1
-    columns = search.candidate_columns(graph + graph.T, (0, 1), sizes=(2, 4))
+    columns = schemes.candidate_columns(graph + graph.T, (0, 1), sizes=(2, 4))
     assert np.array(columns).tolist() == [[1, -1, 0, 0, 0, 0], [1, -1, 0, 0, -1, 1]]
 
 
 @pytest.mark.parametrize("K, n", [(2, 1), (3, 2), (3, 3), (5, 10), (8, 3), (17, 5), (17, 9)])
 def test_the_confusion_code_is_valid(rng, K, n):
-    code = search.confusion_code(LearnerBank(logistic.NewtonLogistic(), *gaussians(rng, K)), n)
+    code = schemes.confusion_code(LearnerBank(learners.NewtonLogistic(), *gaussians(rng, K)), n)
     assert code.shape == (K, n)
     assert_valid(code)
 
@@ -242,7 +242,7 @@ def test_the_confusion_code_is_valid(rng, K, n):
 def test_newton_finds_scikit_learns_optimum(rng, C, scale):
     X, y = gaussians(rng)
     X, weights = (X + 5) * scale, rng.uniform(0.5, 2, len(y))
-    ours = logistic.NewtonLogistic(C).fit(X, y < 3, weights)
+    ours = learners.NewtonLogistic(C).fit(X, y < 3, weights)
     oracle = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-11).fit(X, y < 3, weights)
     assert_allclose(ours.predict_proba(X), oracle.predict_proba(X), atol=1e-7)
 
@@ -251,14 +251,14 @@ def test_newton_finds_scikit_learns_optimum(rng, C, scale):
 @pytest.mark.parametrize("n_rows", [30, 150])
 def test_sparse_and_wide_tables_reach_the_same_optimum(rng, table, n_rows):
     X, y = gaussians(rng, n_rows=n_rows)
-    ours = logistic.NewtonLogistic().fit(table(X), y < 3)
+    ours = learners.NewtonLogistic().fit(table(X), y < 3)
     oracle = LogisticRegression(solver="newton-cholesky", tol=1e-11).fit(table(X), y < 3)
     assert_allclose(ours.predict_proba(table(X)), oracle.predict_proba(table(X)), atol=0.01)
 
 
 def test_newton_gives_up_on_overflow():
     X = 1e200 * np.arange(8.0).reshape(4, 2)
-    assert logistic.newton_logistic(X, np.arange(4) < 2, np.ones(4), 1.0) is None
+    assert learners.newton_logistic(X, np.arange(4) < 2, np.ones(4), 1.0) is None
 
 
 def test_newton_shortens_a_step_that_would_raise_the_loss():
@@ -266,12 +266,12 @@ def test_newton_shortens_a_step_that_would_raise_the_loss():
     for _ in range(100):
         A = np.c_[rng.standard_cauchy((8, 2)), np.ones(8)] * np.tile([1, -1], 4)[:, None]
         _, losses, settled = zip(
-            *logistic.newton_steps(A, rng.lognormal(0, 3, 8), ridge), strict=True
+            *learners.newton_steps(A, rng.lognormal(0, 3, 8), ridge), strict=True
         )
         assert settled[-1] and (np.diff(losses) <= 0).all()
 
 
-@parametrize_with_checks([logistic.NewtonLogistic()])
+@parametrize_with_checks([learners.NewtonLogistic()])
 def test_the_default_learner_is_a_scikit_learn_classifier(estimator, check):
     with warnings.catch_warnings(action="ignore"):
         check(estimator)
@@ -280,8 +280,8 @@ def test_the_default_learner_is_a_scikit_learn_classifier(estimator, check):
 def test_single_precision_finds_the_same_decoder(rng):
     X, y = gaussians(rng, 30, 3000)
     outputs = np.tanh(X @ rng.normal(size=(4, 12)) / 3)
-    assert 30 * outputs.size > learned.DECODER.large
-    scores = core.decoder_scores(learned.fit_decoder(outputs, y, np.ones(3000)), outputs)
+    assert 30 * outputs.size > decoding.DECODER.large
+    scores = core.decoder_scores(decoding.fit_decoder(outputs, y, np.ones(3000)), outputs)
     oracle = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-8).fit(outputs, y)
     assert np.abs(softmax(scores, axis=1) - oracle.predict_proba(outputs)).max(1).mean() < 0.01
 

@@ -7,7 +7,6 @@ from scipy.stats import chi2
 from sklearn.metrics import log_loss
 
 from mdmissing import describe_gaps
-from mdmissing.evaluation import mechanism
 
 
 @pytest.fixture
@@ -111,7 +110,7 @@ def test_littles_test_says_why_it_was_left_out(people, monkeypatch):
         found = describe_gaps(table)
         assert reason in found.little.reason and np.isnan(found.little.p_value)
         assert "Not computed" in repr(found)
-    monkeypatch.setattr(mechanism, "MOST_OPERATIONS", 1e6)
+    monkeypatch.setattr("mdmissing.evaluation.gaps.MOST_OPERATIONS", 1e6)
     assert "too large" in describe_gaps(people).little.reason
 
 

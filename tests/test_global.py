@@ -11,7 +11,7 @@ from scipy.optimize import approx_fprime, minimize, minimize_scalar
 from mdmissing import GlobalImputer, SNEImputer
 from mdmissing.imputation.core import Pairs, majorize, make_stress
 from mdmissing.imputation.global_method import minimize_stress, pair_weights
-from mdmissing.imputation.pairs import MAX_ALL_PAIRS_ROWS, make_pairing
+from mdmissing.imputation.joint import MAX_ALL_PAIRS_ROWS, make_pairing
 from mdmissing.tables.encoding import fit_encoder
 from mdmissing.tables.frames import open_table
 from mdmissing.tables.schema import declare, infer_schema

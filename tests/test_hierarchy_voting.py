@@ -19,7 +19,7 @@ from mdmissing import HierarchyClassifier, MetaFeatureAggregator, ProximityVoteC
 from mdmissing.datasets import load
 from mdmissing.hierarchy import rho_score, rho_scorer
 from mdmissing.hierarchy.core import count_by_double_loop
-from mdmissing.hierarchy.windows import count_in_windows, sort_columns
+from mdmissing.hierarchy.voting import count_in_windows, sort_columns
 from mdmissing.plot.classifiers import label_weights
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")

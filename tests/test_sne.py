@@ -18,7 +18,7 @@ from mdmissing.imputation.core import (
     make_divergence,
     plain_descent,
 )
-from mdmissing.imputation.pairs import make_pairing
+from mdmissing.imputation.joint import make_pairing
 from mdmissing.tables.types import Layout
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")

@@ -18,8 +18,7 @@ from scipy import sparse
 
 from .core import fit_label_smoothing, smooth_labels
 from .points import Metric, Points, Scatter, standardising_scales
-from .search import BallSearch
-from .solver import Queries, block_size, prepare, solve
+from .solver import BallSearch, Queries, block_size, prepare, solve
 from ..foundations.labelled import usual_copies
 from ..foundations.threads import map_blocks, map_threads, progress
 

@@ -1,5 +1,5 @@
 """Multiclass classification by error-correcting codes: Ryazanov's thesis, chapter 2."""
 
-from .logistic import NewtonLogistic
+from .learners import NewtonLogistic
 
 __all__ = ["NewtonLogistic"]

@@ -24,12 +24,12 @@ from .codes import check_code
 from .decoding import MAX_COLUMNS, Decoder, DecoderName, Folds, decoders_by_name
 from mdmissing.ecoc.learners import (
     LearnerBank,
+    NewtonLogistic,
     centred_outputs,
     progress_bars,
     silent,
     weight_keyword,
 )
-from .logistic import NewtonLogistic
 from mdmissing.ecoc.rows import (
     Split,
     check_weights,

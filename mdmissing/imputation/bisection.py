@@ -30,8 +30,7 @@ from mdmissing.foundations.checks import (
 from ..foundations.fitting import seeded
 from ..foundations.threads import fast_kernel, map_threads
 from .core import Node, descend, grow
-from .joint import ConstantStart, joint_solution, start_row
-from .pairs import STARTS, Start
+from .joint import STARTS, ConstantStart, Start, joint_solution, start_row
 from ..mixtures.em import Mixture, fit_gaussian
 from ..tables.imputer import TableImputer
 from ..tables.models import Core, Solution

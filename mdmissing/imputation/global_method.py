@@ -25,8 +25,7 @@ from mdmissing.foundations.checks import (
 )
 from ..foundations.threads import progress
 from .core import Pairs, Stress, majorize, make_stress
-from .joint import joint_solution
-from .pairs import STARTS, Pairing, Start, make_pairing
+from .joint import STARTS, Pairing, Start, joint_solution, make_pairing
 from ..tables.imputer import TableImputer
 from ..tables.models import Solution
 from ..tables.types import Layout

@@ -33,8 +33,7 @@ from mdmissing.imputation.core import (
     make_divergence,
     plain_descent,
 )
-from .joint import joint_solution
-from .pairs import STARTS, Pairing, Start, make_pairing
+from .joint import STARTS, Pairing, Start, joint_solution, make_pairing
 from ..tables.imputer import TableImputer
 from ..tables.models import Solution
 from ..tables.types import Layout
