@@ -21,5 +21,6 @@ from .imputation.sne import SNEImputer as SNEImputer
 from .stacking.estimator import AutoImputer as AutoImputer
 from .stacking.mixture import MixtureImputer as MixtureImputer
 from .tables.partitions import fill_partitions as fill_partitions
+from .tables.saving import load as load
 
 __version__: str

@@ -206,3 +206,17 @@ def test_a_lookup_still_gives_the_address(kind):
 def test_a_panels_subject_and_a_storms_name_are_filled(real_table, name, column):
     X = hide(real_table(name, 800), column, 21)
     assert ChainedImputer().fit_transform(X)[column].notna().all()
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["1500-03-01", "1500-04-01"],
+        ["9999-01-01T10:00+01:00", "9999-12-31T23:59+01:00"],
+        ["13/03/1500", "14/04/1500"],
+        ["1500-03", "1500-06"],
+    ],
+)
+def test_dates_of_any_year_are_filled_under_every_pandas(dates):
+    X = pd.DataFrame({"key": np.arange(120) % 2, "date": [dates[0], None, *dates * 59]})
+    assert LocalImputer().fit_transform(X)["date"][1] == dates[1]

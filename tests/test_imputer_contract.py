@@ -237,8 +237,8 @@ def test_bad_tables_are_refused_by_column(make):
             call(X.assign(b=["3.1", "?", "4.7"]))
         with pytest.raises(ValueError, match="'b'.*'3,1'.*decimal"):
             call(X.assign(b=["3,1", "4,7", "5"]))
-        with pytest.raises(ValueError, match="empty"):
-            call(X[:0])
+    with pytest.raises(ValueError, match="empty"):
+        make().fit(X[:0])
     with pytest.raises(ValueError, match="zeta"):
         model.transform(X.rename(columns={"b": "zeta"}))
     with pytest.raises(ValueError, match="was 'a' and is now 'b'"):

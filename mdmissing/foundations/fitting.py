@@ -69,9 +69,11 @@ class VersionCheck:
 class Estimator(BaseEstimator):
     """A scikit-learn estimator whose pickle belongs to one version of mdmissing."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return cast(dict, super().__getstate__()) | {"_mdmissing_version": this_version()}
+
     def __reduce_ex__(self, protocol: Any) -> Any:
-        state = cast(dict, self.__getstate__()) | {"_mdmissing_version": this_version()}
-        return blank_estimator, (VersionCheck(type(self).__name__), type(self)), state
+        return blank_estimator, (VersionCheck(type(self).__name__), type(self)), self.__getstate__()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         made_by = state.pop("_mdmissing_version", "of an unknown version")

@@ -36,6 +36,7 @@ from ..structure.discovery import Structure
 from ..structure.imputer import DerivedColumns, StructuredImputer
 from ..tables.columns import Column
 from ..tables.data import Data
+from ..tables.records import Records
 
 # %% ../../nbs/library/stacking/estimator.ipynb #8d38c6fb
 class AutoImputer(Sampling, StructuredImputer):
@@ -141,12 +142,12 @@ class AutoImputer(Sampling, StructuredImputer):
             "_training": keep_training(columns, model.structure, draws),
         }
 
-    def explain(self, X: TableLike, confidence: float = 0.9) -> pd.DataFrame:
+    def explain(self, X: TableLike | Records, confidence: float = 0.9) -> pd.DataFrame:
         """Return each gap's fill, how sure it is, and where it came from.
 
         Parameters
         ----------
-        X : array or data frame
+        X : array, data frame, dict or list of dict
             As for `transform`.
         confidence : float, default=0.9
             The share of true values that the intervals should hold, if the gaps are like the
@@ -164,7 +165,7 @@ class AutoImputer(Sampling, StructuredImputer):
             ``<0.4``, has a line too, whose ``source`` gives its limit.
         """
         check_real("confidence", confidence, 0, 1, "()")
-        table, columns = self._read(X)
+        table, columns = self._read(X, serving=True)
         with single_blas_thread(), interruptible():
             lines = censored_lines(self._training.censoring, columns, confidence)
             columns = self._with_means(columns)

@@ -335,11 +335,7 @@ def _declare(name: Hashable, function: Any, values: np.ndarray, schema: Schema) 
     own = schema.names.index(name)
     if not schema.types[own].fillable:
         raise ValueError(f"derived names {name!r}, which is empty or not filled. Use assign.")
-    others = [
-        i
-        for i, each in enumerate(schema.types)
-        if i != own and (each.fillable or each.is_categorical)
-    ]
+    others = [i for i, each in enumerate(schema.types) if i != own and each.fillable]
     rule = Derived((own, *others), 0, 0, function, schema)
     try:
         inputs = [i for i in others if _needs(rule, i, values[:50])]

@@ -73,7 +73,8 @@ def declare_condition(name: Hashable, function: Any, data: Data) -> DeclaredCond
     if not callable(function):
         raise ValueError(f"applies must map columns of X to functions, got {name!r}: {function!r}.")
     own, observed = schema.names.index(name), ~np.isnan(values)
-    others = tuple(i for i in np.flatnonzero(observed.any(axis=0)).tolist() if i != own)
+    seen = np.flatnonzero(observed.any(axis=0)).tolist()
+    others = tuple(i for i in seen if i != own and schema.types[i].name != "name")
     condition = DeclaredCondition(own, others, function, schema)
     if error := _fails(condition, values):
         raise ValueError(f"applies[{name!r}] needs a column that it cannot have: {error}")

@@ -140,8 +140,9 @@ def _seconds(series: pd.Series, kind: str) -> np.ndarray:
     if _held(series) == "time":
         series = series.map(lambda time: time.strftime("%H:%M:%S.%f"), na_action="ignore")
     elif _held(series) == "period":
-        periods = pd.Series(pd.PeriodIndex(series)).dt
-        series = periods.start_time + (periods.end_time - periods.start_time) / 2
+        periods = pd.PeriodIndex(series)  # In pandas 2, their `start_time` has a narrow range.
+        start, end = (periods.asfreq("us", side).asi8.view("M8[us]") for side in ("start", "end"))
+        series = pd.Series(start + (end - start) / 2)
     second = np.timedelta64(1, "s")
     if kind == "duration":
         return pd.to_timedelta(series).to_numpy() / second

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['MOST_PLACES', 'SCREENED_VALUES', 'Parsed', 'CLOCK', 'SHORT_CLOCK', 'ZONE', 'LOCAL_DATE', 'PARSERS', 'recorded_unit',
            'on_grid', 'decimal_text', 'TextForm', 'DecimalForm', 'DecimalObjects', 'parse_decimals', 'IsoForm',
-           'parse_moments', 'parse_months', 'parse_clocks', 'LocalDateForm', 'parse_local_dates', 'DurationForm',
-           'parse_durations', 'parse_text']
+           'to_moments', 'parse_moments', 'parse_months', 'parse_clocks', 'LocalDateForm', 'parse_local_dates',
+           'DurationForm', 'parse_durations', 'parse_text']
 
 # %% ../../nbs/library/tables/forms.ipynb #27cf34cb
 import re
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Protocol
 
@@ -105,11 +106,27 @@ class IsoForm:
         return pd.Series([(t if self.padded else t.removeprefix("0")) + self.zone for t in cut])
 
 
+def to_moments(texts: pd.Series, pattern: str, utc: bool = False) -> pd.Series:
+    """Parse times of any year. pandas 2 does so only between 1677 and 2262."""
+    try:
+        return pd.to_datetime(texts, format=pattern, utc=utc)
+    except pd.errors.OutOfBoundsDatetime:
+        is_iso = pattern == "ISO8601"
+        read = [
+            datetime.fromisoformat(t) if is_iso else datetime.strptime(t, pattern) for t in texts
+        ]
+        plain = [
+            np.datetime64(t.replace(tzinfo=None) - (t.utcoffset() or timedelta()), "us")
+            for t in read
+        ]
+        return pd.Series(np.array(plain), texts.index).dt.tz_localize(UTC if utc else None)
+
+
 def parse_moments(texts: pd.Series) -> Parsed:
     example = texts.iloc[texts.str.len().argmax()]
     found = re.search(f"({ZONE})$", example[10:])
     zone = found[0] if found else ""
-    moments = pd.to_datetime(texts, format="ISO8601", utc=bool(zone))
+    moments = to_moments(texts, "ISO8601", bool(zone))
     return moments, IsoForm(slice(len(example) - len(zone)), example[10:11] or "T", zone)
 
 
@@ -136,7 +153,7 @@ class LocalDateForm:
     padded: bool
 
     def parse(self, texts: pd.Series) -> Parsed:
-        return pd.to_datetime(texts, format=self.pattern), self
+        return to_moments(texts, self.pattern), self
 
     def write(self, fills: pd.Series) -> pd.Series:
         texts = pd.to_datetime(fills).dt.strftime(self.pattern)

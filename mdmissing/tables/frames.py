@@ -99,14 +99,20 @@ class ArrayTable(Table):
 
     has_names = False
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, may_be_empty: bool = False) -> None:
         if isinstance(data, np.ma.MaskedArray):
             data = np.ma.filled(data.astype(float if data.dtype.kind in "iuf" else object), np.nan)
         if isinstance(data, list | tuple):
             data = np.array(data, dtype=object)
             if all(cell is None or np.asarray(cell).dtype.kind in "iuf" for cell in data.flat):
                 data = data.astype(float)
-        array = check_array(data, dtype=None, ensure_all_finite=False, input_name="X")
+        array = check_array(
+            data,
+            dtype=None,
+            ensure_all_finite=False,
+            ensure_min_samples=int(not may_be_empty),
+            input_name="X",
+        )
         self.dtype = np.dtype(object) if array.dtype.kind in "US" else array.dtype
         self.array = array.astype(self.dtype, copy=False)
         super().__init__(
@@ -196,16 +202,16 @@ class PolarsTable(Table):
         return pl.DataFrame(columns + [pl.Series(*flag) for flag in (flags or {}).items()])
 
 # %% ../../nbs/library/tables/frames.ipynb #fd8fb2e3
-def open_table(X: Any) -> Table:
-    """Wrap an array, a pandas frame or a polars frame."""
+def open_table(X: Any, may_be_empty: bool = False) -> Table:
+    """Wrap an array, a pandas frame or a polars frame. It must have rows, unless `may_be_empty`."""
     records = isinstance(X, list) and any(isinstance(row, Mapping) for row in X[:1])
     if records or type(X).__name__ in ("dict", "LazyFrame"):
         raise TypeError("X must be a table in memory: pass pd.DataFrame(X), or collect() it.")
     if type(X).__module__.startswith("polars.") and type(X).__name__ == "DataFrame":
         table: Table = PolarsTable(X)
     else:
-        table = Table(X) if isinstance(X, pd.DataFrame) else ArrayTable(X)
-    if table.n_rows == 0 or not table.names:
+        table = Table(X) if isinstance(X, pd.DataFrame) else ArrayTable(X, may_be_empty)
+    if (table.n_rows == 0 and not may_be_empty) or not table.names:
         raise ValueError(
             f"X is empty: it has {table.n_rows} rows and {len(table.names)} columns. "
             "Pass a table with at least one of each."
@@ -230,7 +236,7 @@ def open_table(X: Any) -> Table:
         isinstance(index, pd.MultiIndex)
         and index.nlevels > len(table.names)
         and not any(index.names)
-        and all(isinstance(cell, str) for cell in index[0])
+        and any(all(isinstance(cell, str) for cell in first) for first in index[:1])
     ):
         raise ValueError(
             f"X has the heading {name!r}, and what look like its true headings in the index: "

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from os import PathLike
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -43,6 +44,8 @@ from .drift import drift_warnings, profile_table
 from .frames import PolarsTable, Table, open_table
 from .models import Method, Model, Solution, fit_matrix_model
 from .numbers import Continuous
+from .records import Records, RecordTable, are_records
+from .saving import keep_rows, lists_people, save
 from .schema import Declarations, Schema, declare, infer_schema
 from .summary import record_fit, summary_html
 from .text import with_fills
@@ -332,13 +335,18 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         if self.model_.schema is not schema:  # The method read some column as another type.
             columns = self.model_.schema.read(table)
         self._record = record_fit(self.model_.schema, columns, warned)
+        self._rows = [keep_rows(table, self.model_.schema, columns)]
         keys = getattr(self, "group_", None), getattr(self, "time_", None)
         self._profile = profile_table(self.model_.schema, columns, *keys)
         return self
 
-    def transform(self, X: TableLike) -> Any:
-        """Return a copy of `X` with its gaps filled: the same kind of table, with its dtypes."""
-        table, columns = self._read(X)
+    def transform(self, X: TableLike | Records) -> Any:
+        """Return a copy of `X` with its gaps filled: the same kind of table, with its dtypes.
+
+        `X` may also be a dictionary or a list of them. An absent key is then a gap, an extra
+        key passes through, and the result can go to `json.dumps`.
+        """
+        table, columns = self._read(X, serving=True)
         warn(gaps_that_stay(self.model_.schema, columns, self.fill_empty))
         return self._fill(table, columns)
 
@@ -347,12 +355,27 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         self.fit(X, y)
         return self._fill(*self._open(X))
 
-    def check(self, X: TableLike) -> pd.DataFrame:
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted imputer to one file, which `load` opens under this version and later.
+
+        The file holds the fitted rows, less the ignored columns and the names. It replaces an
+        older one in a single step.
+        """
+        check_is_fitted(self, "model_")
+        save(self, path, self._rows, self._names is None, self._output)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if "completed_" in state and lists_people(state["completed_"], self.model_.schema):
+            del state["completed_"]
+        return state
+
+    def check(self, X: TableLike | Records) -> pd.DataFrame:
         """Return the ways in which `X` is far from the fitted table, of which `transform` warns.
 
         Parameters
         ----------
-        X : array, pandas frame or polars frame
+        X : array, data frame or list of dict
             A table with the columns of `fit`. Fewer than ten rows are not judged.
 
         Returns
@@ -361,7 +384,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             A row for each ``column`` at fault, and none if all is well. The ``problem`` is "units",
             "range", "swapped", "levels" or "gaps", and ``detail`` puts it in words.
         """
-        _, columns = self._open(X)
+        _, columns = self._open(X, serving=True)
         dtypes = {"column": "object", "problem": "string", "detail": "string"}
         findings = pd.DataFrame(self._profile.findings(columns), columns=list(dtypes))
         return findings.astype(dtypes)
@@ -391,16 +414,21 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def __sklearn_clone__(self) -> Self:
         return super().__sklearn_clone__().set_output(transform=self._output)
 
-    def _read(self, X: TableLike) -> tuple[Table, list[Column]]:
+    def _read(self, X: Any, serving: bool = False) -> tuple[Table, list[Column]]:
         """Open a later table, and warn if it is far from the fitted one."""
-        table, columns = self._open(X)
+        table, columns = self._open(X, serving)
         if not _SILENT.get():
             warn(drift_warnings(self._profile.findings(columns)))
         return table, columns
 
-    def _open(self, X: TableLike) -> tuple[Table, list[Column]]:
+    def _open(self, X: Any, serving: bool = False) -> tuple[Table, list[Column]]:
+        """Open a later table. When `serving`, it may be records, and may have no rows."""
         check_is_fitted(self, "model_")
-        table = open_table(X)
+        if serving and are_records(X):
+            records = RecordTable(X, self.model_.schema)
+            warn(records.misspellings())
+            return records, self.model_.schema.read(records)
+        table = open_table(X, serving)
         if not table.has_names or table.names != self._names:
             if self._names is not None and table.has_names:
                 _check_same_names(self._names, table.names)
@@ -425,6 +453,9 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         filled = write_fills(table, schema, columns, values, self.fill_empty, flags)
         # scikit-learn would take a polars frame to pandas by way of one array, losing the dtypes.
         output = self._output or get_config()["transform_output"]
+        if output != "default" and isinstance(table, RecordTable):
+            records = [filled] if isinstance(filled, dict) else filled
+            return pd.DataFrame(records, columns=[*table.keys, *(flags or ())])
         return (
             filled.to_pandas() if output == "pandas" and isinstance(table, PolarsTable) else filled
         )

@@ -20,7 +20,7 @@ import pandas as pd
 from ..foundations.screening import originals
 from .columns import Column, read_cells, read_column
 from .frames import Table, find_columns
-from .labels import infer_label, is_identifier, is_serial, with_orders_checked
+from .labels import infer_label, is_identifier, numbers_records, with_orders_checked
 from mdmissing.tables.numbers import (
     UNBOUNDED,
     Bounds,
@@ -366,7 +366,7 @@ def infer_schema(
     for i, column in enumerate(columns):
         once = without_copies(column)
         if is_identifier(once) and i not in declared.bounds:
-            if structured and is_serial(once) and not names_row_numbers(column.name):
+            if structured and numbers_records(once) and not names_row_numbers(column.name):
                 types.append(Serial(measure(once.values[~once.missing])))
                 continue
             column = read_cells(column.name, table.arrays[i], True, declared.codes.get(i, ()))
