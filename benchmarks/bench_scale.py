@@ -5,6 +5,8 @@ import subprocess
 import sys
 import warnings
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -121,6 +123,15 @@ def serving() -> pd.DataFrame:
     for name, table in {"with gaps": with_gaps, "with none": imputer.transform(with_gaps)}.items():
         times = [timed(partial(imputer.transform, table[i : i + 1]))[1] for i in range(100)]
         figures[f"One row {name}, ms"] = 1000 * np.median(times)
+    records = with_gaps.to_dict("records")
+    times = [timed(partial(imputer.transform, record))[1] for record in records]
+    figures["One record with gaps, ms"] = 1000 * np.median(times)
+    figures["A list of 100 records, ms"] = 1000 * timed(partial(imputer.transform, records), 3)[1]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "houses.mdm")
+        figures["Save, s"] = timed(partial(imputer.save, path))[1]
+        figures["File, MB"] = path.stat().st_size / 1e6
+        figures["Load, s"] = timed(partial(mdmissing.load, path))[1]
     return pd.DataFrame({"AutoImputer": figures})
 
 

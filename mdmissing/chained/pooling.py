@@ -369,7 +369,7 @@ def pool_test(
         if (
             method != "D2"
             or df is None
-            or not all(np.isscalar(d) and 0 <= d < np.inf for d in given)
+            or not all(pd.api.types.is_number(d) and 0 <= d < np.inf for d in given)
         ):
             raise ValueError('χ² statistics must be numbers from 0 up, with method="D2" and df.')
         check_integer("df", df, 1)

@@ -278,7 +278,8 @@ def whole_numbers(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 def are_whole(fills: pd.Series) -> bool:
-    return bool((fills == fills.round()).all())
+    values = fills.to_numpy(float)
+    return np.array_equal(values, np.rint(values))
 
 
 def _as_numbers_of(series: pd.Series, fills: pd.Series) -> pd.Series:

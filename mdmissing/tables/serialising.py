@@ -246,7 +246,7 @@ class Writer:
         self.written: dict[int, tuple[Any, Any]] = {}  # Holds each value, so that its id lasts.
 
     def write(self, value: Any) -> Any:
-        kind = type(value)
+        kind: type = type(value)
         if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
             return value
         if id(value) in self.given:

@@ -27,7 +27,7 @@ class Scale:
     high: np.ndarray
 
     def project(self, block: np.ndarray, slack: np.ndarray | float = 0.0) -> np.ndarray:
-        return np.clip(block, self.low - slack, self.high + slack)
+        return np.minimum(np.maximum(block, self.low - slack), self.high + slack)
 
 # %% ../../nbs/library/tables/types.ipynb #85177f01
 @dataclass(frozen=True)
