@@ -1,10 +1,14 @@
-"""The page of claims lists every statement of the notebooks, and no number is ambiguous."""
+"""The claims, the source maps and the bibliography agree with the notebooks."""
 
 import json
 import re
 from collections import Counter
+from functools import cache
 
-from tools.notebook import ROOT
+from tools import ROOT
+from tools.website.definitions import read_modules
+from tools.website.links import heading_id
+from tools.website.names import Names
 
 KINDS = "Theorem|Lemma|Proposition|Corollary"
 NUMBERED = rf"(?:{KINDS}) \d+(?:\.\d+)?"
@@ -54,3 +58,82 @@ def test_every_mention_names_a_statement():
         if mention.capitalize() not in labels
     ]
     assert unknown == []
+
+
+@cache
+def sections(notebook):
+    """Return a notebook's text and code under each heading, subsections included, by anchor."""
+    cells = json.loads((ROOT / notebook).read_text(encoding="utf-8"))["cells"]
+    found, open_sections = {"": ""}, {0: ""}
+    for cell in cells:
+        for line in "".join(cell["source"]).splitlines():
+            if cell["cell_type"] == "markdown" and (heading := re.match(r"(#+) (.+)", line)):
+                level, anchor = len(heading[1]), heading_id(heading[2].replace(" ", "-"))
+                open_sections = {k: v for k, v in open_sections.items() if k < level}
+                open_sections[level] = anchor
+            for anchor in open_sections.values():
+                found[anchor] = found.get(anchor, "") + line + "\n"
+    return found
+
+
+def rows_of_the_maps():
+    for page in sorted((ROOT / "docs" / "sources").glob("*.md")):
+        before_errata = page.read_text(encoding="utf-8").partition("\n## Errata")[0]
+        yield from re.findall(r"^\|.*\.ipynb.*", before_errata, re.MULTILINE)
+
+
+def numbers(kind, text):
+    """Return the numbers after "figure" or the like, from "Figures 2.1, 2.2" or "2.3 to 2.5"."""
+    lists = re.findall(rf"\b{kind}s? (\(?\d[\d.()]*(?:(?:,| and| to) \d[\d.]*)*)", text, re.I)
+    return {number for listed in lists for number in re.findall(r"\d+(?:\.\d+)?", listed)}
+
+
+def faults_of(row, known):
+    source = row.split("|")[1]
+    notebook, anchor = re.search(r"\(\.\./\.\./(nbs/[^)#]+)#?([^)]*)\)", row).groups()
+    text = sections(notebook).get(anchor)
+    if text is None:
+        yield f"no section {anchor}"
+        return
+    names = re.findall(r"`(\w+(?:\.\w+)+)`", row)
+    for name in names:
+        if not (known.candidates(name, None) or name in {each.name for each in known.modules}):
+            yield f"nothing is called {name}"
+    for number in numbers("formula", source) | set(re.findall(r"\((\d\.\d+)\)", source)):
+        _, tag, below = text.partition(rf"\tag{{{number}}}")
+        if not tag:
+            yield f"formula {number} is not written out"
+        elif names and not re.search(rf"^(def|class) {names[0].split('.')[-1]}\b", below, re.M):
+            yield f"formula {number} is not above {names[0]}"
+    for kind in ["definition", "figure", "table", "theorem"]:
+        for number in numbers(kind, source) - numbers(kind, NOTEBOOKS[notebook]):
+            yield f"{kind} {number} is not mentioned"
+
+
+def test_every_row_of_the_source_maps_leads_to_what_it_names():
+    rows, known = list(rows_of_the_maps()), Names([], read_modules(ROOT), None)
+    assert len(rows) > 100
+    faults = [f"{fault}: {row[:70]}" for row in rows for fault in faults_of(row, known)]
+    assert not faults, "\n".join(faults)
+
+
+def citations(text):
+    """Return the year and the last name before it, from "Kim and Gu (2004)" or "(Kish, 1965)"."""
+    author = r"([A-Z][^\W\d]+)(?: et al\.| and others|'s(?: \w+)?)?"
+    return re.findall(rf"\b{author}(?: \(|, )((?:19|20)\d\d)[,;)]", " ".join(text.split()))
+
+
+def test_the_bibliography_lists_each_citation_and_nothing_else():
+    page = (ROOT / "docs" / "bibliography.md").read_text(encoding="utf-8")
+    entries = re.findall(r"^- (.+?) \(([\d, ]+)\)\.", page, re.MULTILINE)
+    listed = {
+        (name, year)
+        for authors, years in entries
+        for name in re.findall(r"\w\w+", authors)
+        for year in years.split(", ")
+    }
+    cited = {citation for text in NOTEBOOKS.values() for citation in citations(text)}
+    assert {("Kish", "1965"), ("Rubin", "1987"), ("Chang", "2020")} <= cited
+    assert cited - listed == set()
+    book = " ".join(NOTEBOOKS.values())
+    assert [authors for authors, _ in entries if authors.split(",")[0] not in book] == []
