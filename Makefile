@@ -34,7 +34,7 @@ test: $(DEV) ## Run the tests and every notebook; ARGS go to pytest
 test-lowest: $(LOWEST)/.pinned ## Run the tests on the lower bounds in settings.ini
 	NUMBA_CACHE_DIR='$(abspath $(LOWEST))/numba-cache' $(call PYTEST,$(LOWEST))
 
-test-install: $(DEV) ## Try a wheel, an sdist and a git URL; run the README example and the tour
+test-install: $(DEV) ## Try a wheel, an sdist and a git URL; run the manual's recipes and the tour
 	$(RUN) tools.installs
 
 test-site: $(DEV) ## Read the built website in Chromium, at a phone's width and a laptop's

@@ -14,9 +14,6 @@ website:
     location: sidebar
     type: overlay
     limit: 40
-  sidebar:
-    style: docked
-    collapse-level: 1
 
 format:
   html:

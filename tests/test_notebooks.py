@@ -13,6 +13,7 @@ import nbformat
 import pytest
 
 from tools.forks import run_forked
+from tools.installs import code_of, front_page_extras, recipes
 from tools.notebook import ROOT, clean
 
 NOTEBOOKS = sorted(
@@ -103,21 +104,30 @@ def test_exported_modules_match_the_notebooks(tmp_path):
     assert modules(tmp_path) == modules(ROOT), "Run `make export`."
 
 
-def imported_packages(path):
-    for cell in nbformat.read(path, 4).cells:
-        for node in ast.walk(ast.parse(cell.source if cell.cell_type == "code" else "")):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module.partition(".")[0]
+def imported_packages(code):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
+
+
+def not_installed(scripts, extras):
+    """Return what the scripts import that the package with these extras would not bring."""
+    settings = ConfigParser(default_section="")
+    settings.read(ROOT / "settings.ini", encoding="utf-8")
+    lists = [settings["DEFAULT"]["requirements"], *(settings["extras"][name] for name in extras)]
+    installed = {*re.findall(r"[\w-]+", " ".join(lists)), "mdmissing", "sklearn", "mpl_toolkits"}
+    imported = {name for code in scripts for name in imported_packages(code)}
+    return imported - installed - sys.stdlib_module_names
 
 
 def test_the_lab_extra_has_all_that_the_notebooks_import():
-    settings = ConfigParser(default_section="")
-    settings.read(ROOT / "settings.ini", encoding="utf-8")
-    installed = re.findall(
-        r"[\w-]+", f"{settings['DEFAULT']['requirements']} {settings['extras']['lab']}"
-    )
-    brought_along = ["mdmissing", "sklearn", "mpl_toolkits", "IPython", "experiments", "benchmarks"]
-    imported = {name for path in NOTEBOOKS for name in imported_packages(path)}
-    assert not imported - {*installed, *brought_along, *sys.stdlib_module_names}
+    missing = not_installed(map(code_of, NOTEBOOKS), ["lab"])
+    assert missing <= {"IPython", "experiments", "benchmarks"}
+
+
+def test_the_front_page_installs_all_that_the_recipes_import():
+    """`make test-install` runs them too."""
+    assert "statsmodels" in recipes()["docs/choosing.md"]
+    assert not not_installed(recipes().values(), re.findall(r"\w+", front_page_extras()))

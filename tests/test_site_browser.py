@@ -6,8 +6,6 @@ The site is served under a prefix, as GitHub Pages does. No request may leave th
 import os
 import re
 import shutil
-import subprocess
-import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -49,11 +47,16 @@ def address(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     assert program, "Install Chromium, or set CHROMIUM to its path."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+    return playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -142,6 +145,27 @@ def test_search_opens_the_best_answer_at_its_heading(page, query, where, text):
     assert re.search(where, page.url)
 
 
+ANSWERS = {
+    "save model": "manual/serving.html",
+    "saving models": "manual/serving.html",
+    "outlier": "manual/inputs.html#outliers",
+    "MNAR": "manual/inputs.html#missing-at-random",
+    "stacking": "manual/choosing.html#stacking",
+    "confidence interval": "manual/choosing.html#get-a-confidence-interval",
+    "how to install": "index.html#install",
+    "limitations": "manual/inputs.html#limitations",
+    "benchmark": "manual/performance.html",
+    "(2.10)": "ecoc.html#formula-2-10",
+}
+
+
+def test_the_words_that_people_search_for_find_the_manual_first(tab):
+    tab.goto("tour.html")
+    first = "async q => (await readSearchData()).search(q, {limit: 1})[0]?.item.href ?? ''"
+    found = {query: tab.evaluate(first, query) for query in ANSWERS}
+    assert {query: url for query, url in found.items() if not url.startswith(ANSWERS[query])} == {}
+
+
 def test_search_needs_no_server(page):
     page.goto((SITE / "tour.html").as_uri())
     assert search(page, "theorem 1.1").startswith("Theorem 1.1")
@@ -151,7 +175,8 @@ def test_search_needs_no_server(page):
     ("start", "link", "text"),
     [
         ("api/ECOCClassifier.html", '"f_measure"', r"\(2\.5\)"),
-        ("api/ECOCClassifier.html", "(2.10)", r"\(2\.10\)"),
+        ("api/ECOCClassifier.html", "(2.10)", r"(?s)=.*\(2\.10\)"),
+        ("manual/sources/ecoc.html", "(2.12)", r"(?s)=.*\(2\.12\)"),
         ("manual/sources/imputation.html", "core.make_stress", "^def make_stress"),
         ("imputation.html", "Lemma 1.5", r"^Lemma 1\.5"),
         ("imputation.html", "lemma 1.5", r"^Lemma 1\.5"),
@@ -178,38 +203,84 @@ def test_a_row_of_a_source_map_leads_to_its_theorem(page):
     assert follow(page, row.locator("a").last).startswith("Theorem 1.1")
 
 
-def download(page, url, folder):
-    page.goto(url)
+def test_the_manual_links_shared_names_to_the_class_under_discussion(tab):
+    def owners(url, selector):
+        tab.goto(url)
+        links = tab.locator(selector).evaluate_all("links => links.map(link => link.hash)")
+        return {link.split(".")[1] for link in links}
+
+    assert owners("manual/inputs.html", "#what-you-can-declare a[href*='api/']") == {"AutoImputer"}
+    assert owners("manual/pooling.html", "#calls td:first-child a") == set()
+
+
+def test_on_this_page_follows_the_reader_from_disk_and_beside_a_wide_table(tab):
+    tab.set_viewport_size({"width": LAPTOP, "height": 800})
+    tab.goto((SITE / "experiments.html").as_uri())
+    assert tab.locator("table.many-columns").count()
+    entry = tab.locator("#TOC a[href$='#the-regions']")
+    expect(entry).to_be_hidden()
+    tab.locator("#the-regions").evaluate("section => section.scrollIntoView()")
+    expect(entry).to_be_in_viewport()
+    expect(entry).to_have_class(re.compile(r"\bactive\b"))
+
+
+@pytest.mark.parametrize("url", ["hierarchy.html", "delaunay.html"])
+def test_no_line_of_a_formula_is_a_lone_side_and_its_relation(tab, url):
+    tab.set_viewport_size({"width": 360, "height": 800})
+    tab.goto(url)
+    tab.evaluate("document.fonts.ready")
+    ends = tab.locator(".katex-html").evaluate_all(
+        """formulas => formulas.flatMap(formula => {
+            const [first, second] = formula.querySelectorAll(".base");
+            const [a, b] = [first, second].map(part => part?.getBoundingClientRect());
+            return b?.left < a?.right - 1 ? [first.textContent] : [];
+        })"""
+    )
+    assert [end for end in ends if re.fullmatch(r".{1,3}[=≥≤<>]", end)] == []
+
+
+def download_from_disk(browser, folder):
+    """Save a notebook from a page that no server serves, and return the unpacked folder."""
+    unset = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
+    page = browser.new_page(**unset)  # An ordinary Firefox cannot emulate these.
+    page.goto((SITE / "experiments.html").as_uri())
     with page.expect_download() as started:
         page.get_by_role("link", name="Download this notebook").click()
-    started.value.save_as(folder / started.value.suggested_filename)
-    return folder / started.value.suggested_filename
+    started.value.save_as(folder / "book.zip")
+    with ZipFile(folder / "book.zip") as archive:
+        archive.extractall(folder)
+    for name in page.locator(".download code").all_inner_texts():
+        assert (folder / "mdmissing" / name).read_bytes() == (ROOT / name).read_bytes()
+    page.close()
+    return folder / "mdmissing"
 
 
-def test_a_download_is_the_notebook_and_its_listing_links_back(page, tmp_path):
+def test_a_download_from_disk_runs_on_the_modules_beside_it(browser, tmp_path, monkeypatch):
+    folder = download_from_disk(browser, tmp_path)
+    monkeypatch.delenv("MPLBACKEND")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    cells = execute(folder / "nbs/library/tables/data.ipynb").cells
+    assert any(cell.get("outputs") for cell in cells)
+    assert (folder / "experiments/ecoc.py").exists()
+
+
+def test_firefox_saves_a_download_from_disk(playwright, tmp_path):
+    program = os.environ.get("FIREFOX") or shutil.which("firefox")
+    if not program:
+        pytest.skip("Install Firefox, or set FIREFOX to its path.")
+    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+    assert (download_from_disk(browser, tmp_path) / "nbs/3_experiments.ipynb").exists()
+    browser.close()
+
+
+def test_a_notebook_links_its_module_whose_listing_links_back(page):
     url = url_of("imputation.html")
-    file = download(page, url, tmp_path)
-    assert file.read_bytes() == (ROOT / "nbs" / file.name).read_bytes()
+    page.goto(url)
     page.locator(".colophon a").click()
     expect(page.locator("main")).to_contain_text("def make_stress")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.get_by_role("link", name="This module's notebook").click()
     expect(page).to_have_url(re.compile(f"{url}$"))
-
-
-def test_a_download_runs_outside_the_repository(tab, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
-    cells = execute(download(tab, url_of("library/tables/data.html"), tmp_path)).cells
-    assert any(cell.get("outputs") for cell in cells)
-
-
-def test_a_download_brings_the_code_that_pip_does_not_install(tab, tmp_path):
-    with ZipFile(download(tab, url_of("*experiments.html"), tmp_path)) as archive:
-        archive.extractall(tmp_path)
-    (notebook,) = tmp_path.rglob("*.ipynb")
-    code = "import sys; sys.path.append('..'); import experiments.ecoc as e; print(e.__file__)"
-    found = subprocess.check_output([sys.executable, "-I", "-c", code], cwd=notebook.parent)
-    assert (notebook.parent / found.decode().strip()).resolve().is_relative_to(tmp_path.resolve())
 
 
 def test_the_front_page_opens_with_the_install_command(page):
@@ -221,7 +292,9 @@ def test_the_front_page_opens_with_the_install_command(page):
     assert ("git clone" in install.inner_text()) == bool(config.git_url)
 
 
-@pytest.mark.parametrize(("link", "content"), [("limits", "limits"), ("Results", r"\d\.\d")])
+@pytest.mark.parametrize(
+    ("link", "content"), [("Limits", "missing at random"), ("Results", r"\d\.\d")]
+)
 def test_limits_and_results_are_one_click_away(page, link, content):
     page.goto("index.html")
     with page.expect_navigation():
@@ -235,14 +308,14 @@ def test_the_keyboard_opens_the_menu_and_it_fits(page):
     if page.viewport_size["width"] == PHONE:
         page.locator(".quarto-btn-toggle").press("Enter")
         expect(menu).to_have_class(re.compile(r"\bshow\b"))
-    section = menu.get_by_role("button", name="API reference")
+    section = menu.get_by_role("button", name="The book")
     for _ in range(25):
         page.keyboard.press("Tab")
         if section.evaluate("button => button === document.activeElement"):
             break
     page.keyboard.press("Enter")
     expect(section).to_have_attribute("aria-expanded", "true")
-    expect(menu.get_by_role("link", name="AutoImputer", exact=True).first).to_be_visible()
+    expect(menu.get_by_role("link", name="Glossary", exact=True)).to_be_visible()
     menu.evaluate("menu => menu.querySelectorAll('ul').forEach(ul => ul.classList.add('show'))")
     assert menu.evaluate("menu => menu.scrollWidth <= menu.clientWidth")
     assert menu.evaluate("menu => menu.getBoundingClientRect().right <= innerWidth")

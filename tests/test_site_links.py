@@ -16,13 +16,13 @@ PAIRS, STRESS = Path("nbs/1_a/01_pairs.ipynb"), Path("nbs/1_a/02_stress.ipynb")
 MODULE = Module(Path("mdmissing/a/pairs.py"), PAIRS, {"LIMIT": 7, "pair_up": 12, "Fill": 20})
 BOOK = {
     notebook_page(PAIRS): """
-        <blockquote><p><strong>Lemma 2.</strong> Pairs pull.</p></blockquote>
+        <blockquote><p><strong>Lemma 1.2.</strong> Pairs pull.</p></blockquote>
         <blockquote><p><strong>Theorem 1.1 (ours).</strong> It converges.</p></blockquote>
-        <section id="rules"><h2>Rules</h2><p>Rule (2.1) is <code>"near"</code>.</p></section>
-        <section id="repeated-rows"><h2>Repeated rows</h2></section>
+        <section id="rules"><h2>Rules</h2><p>Rules (2.1) and (2.2) are <code>"near"</code>.</p>
+        <p><span class="formula formula-block">x \\tag{2.1}</span></p></section>
         <div class="cell" data-exports="true"><pre><code class="sourceCode"><span>@cache</span>
 <span>def pair_up(): ...</span></code></pre></div>""",
-    notebook_page(STRESS): "<blockquote><p><strong>Lemma 2.</strong> Its own.</p></blockquote>",
+    notebook_page(STRESS): "",
     notebook_page(Path("nbs/2_b/01_other.ipynb")): "",
     Page(Path("docs/guide.md"), "manual/guide.html"): "",
     Page(Path("docs/sources/map.md"), "manual/sources/map.html"): "",
@@ -33,6 +33,12 @@ BOOK = {
         <dd>How to pick.</dd>
         <dt><span id="mdmissing.Fill.report_" class="field"><code>report_</code></span></dt>
         <dd>Errors.</dd></dl>""",
+    Page(Path("_docs/api/Other.html"), "api/Other.html"): """
+        <p><span id="mdmissing.Other"></span></p>
+        <dl><dt><span id="mdmissing.Other.rule" class="field"><code>rule</code></span></dt></dl>
+        <section id="mdmissing.Other.summary"><h2>summary</h2>
+        <dl><dt><span id="mdmissing.Other.summary.column" class="field"></span></dt></dl>
+        </section>""",
 }
 TO_PAIRS = '<a href="repository:01_pairs.ipynb">{}</a>'
 ROW = (
@@ -61,10 +67,9 @@ def targets(name, html):
 @pytest.mark.parametrize(
     ("page", "html", "text", "target"),
     [
-        ("stress", TO_PAIRS.format("Lemma 2"), "Lemma 2", "1_a/pairs.html#lemma-2"),
-        ("stress", TO_PAIRS.format("Lemma 9"), "Lemma 9", "1_a/pairs.html#lemma-9"),
-        ("stress", f"By lemma 2, {TO_PAIRS.format('x')}", "lemma 2", "1_a/stress.html#lemma-2"),
-        ("stress", f"By lemma 2 of {TO_PAIRS.format('x')}", "lemma 2", "1_a/pairs.html#lemma-2"),
+        ("stress", TO_PAIRS.format("Lemma 1.2"), "Lemma 1.2", "1_a/pairs.html#lemma-1-2"),
+        ("stress", TO_PAIRS.format("Lemma 1.9"), "Lemma 1.9", "1_a/pairs.html#lemma-1-9"),
+        ("stress", "By (2.1).", "(2.1)", "1_a/pairs.html#formula-2-1"),
         ("other", "By theorem 1.1.", "theorem 1.1", "1_a/pairs.html#theorem-1-1"),
         ("other", "<code>pair_up</code>", "pair_up", "1_a/pairs.html#def-pair_up"),
         ("guide", "<code>pairs.LIMIT</code>", "pairs.LIMIT", f"source/{MODULE.file}.html#L-7"),
@@ -85,7 +90,8 @@ def test_a_mention_in_prose(page, html, text, target):
 @pytest.mark.parametrize(
     ("page", "html"),
     [
-        ("other", "<p>By lemma 2.</p>"),  # Two notebooks of another chapter have one.
+        ("stress", "<p>By (2.2).</p>"),  # It is mentioned, but nowhere written out.
+        ("guide", "<p>The error is 3.0 (2.1).</p>"),
         ("other", "<p>By theorem 1.12.</p>"),
         ("other", "<pre><code>Fill</code></pre><h2><code>Fill</code></h2>"),
         ("guide", "<p><code>rule</code></p>"),  # An everyday word, and no owner is in sight.
@@ -93,6 +99,38 @@ def test_a_mention_in_prose(page, html, text, target):
 )
 def test_what_is_ambiguous_or_literal_stays_text(page, html):
     assert targets(page, html) == {}
+
+
+def section(text):
+    return f"<section><h2>A</h2>{text}</section>"
+
+
+FILL, OTHER = "<code>Fill</code>", "<code>Other</code>"
+
+
+@pytest.mark.parametrize(
+    ("html", "name", "owner"),
+    [
+        ("<p>{Fill}</p><p>{Other} in passing</p><p>{name}</p>", "rule", "Fill"),
+        ("<p>{Fill}</p><p>{name} of {Other}</p>", "rule", "Other"),
+        ("<p>{Fill}</p>" + section("<p>{Other}</p><p>{name}</p>"), "rule", "Other"),
+        ("<p>{Fill}</p>" + section("<p>{Other}</p>") + section("<p>{name}</p>"), "rule", "Fill"),
+        ("<p>{Other}</p><p>{name}</p>", "column", "Other.summary"),
+        ("<p>{Fill}</p><p>{Other}</p><p>{name}</p>", "column", None),
+        ("<p>{Other} has {name}</p>", "summary", "Other"),
+        ("<p>{Other} is like R’s {name}</p>", "summary", None),
+        (
+            "<p>{Other}</p><table><thead><tr><th>In mice</th></tr></thead>"
+            "<tbody><tr><td>{name}</td></tr></tbody></table>",
+            "summary",
+            None,
+        ),
+    ],
+)
+def test_a_shared_name_leads_to_the_class_under_discussion_or_nowhere(html, name, owner):
+    found = targets("guide", html.format(Fill=FILL, Other=OTHER, name=f"<code>{name}</code>"))
+    anchor = found[name].partition("#")[2] if name in found else None
+    assert anchor == (owner and f"mdmissing.{owner}.{name}")
 
 
 def test_linking_keeps_the_text():
@@ -108,18 +146,11 @@ def test_linking_keeps_the_text():
         ("Theorem 1.1", "#theorem-1-1"),
         ("(2.1), (2.2)", "#formula-2-1"),
         ("<code>pairs.pair_up</code>", "#def-pair_up"),
-        ("A repeated row", "#repeated-rows"),
         ("The opening", ""),
     ],
 )
 def test_a_row_of_a_source_map(cell, anchor):
     assert targets("map", ROW.format(cell))["Pairs"] == f"1_a/pairs.html{anchor}"
-
-
-def test_a_name_that_a_source_map_has_outlived_is_a_broken_link():
-    assert targets("map", ROW.format("<code>pairs.gone</code>"))["pairs.gone"].startswith(
-        "missing:"
-    )
 
 
 def test_a_choice_in_the_reference_leads_to_its_rule():

@@ -1,13 +1,16 @@
 """The website's pages, as they stand before Quarto renders them."""
 
 import json
+import os
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from mdmissing.learners.registry import BUILT_IN
 from tools import ROOT
-from tools.website import api, book
+from tools.website import api, book, downloads
 from tools.website.docstrings import to_markdown
 from tools.website.links import Links
 from tools.website.listings import write_listings
@@ -21,6 +24,7 @@ FILES = [
     "docs/contributing.md",
     "CHANGELOG.md",
     "nbs/4_chapter.ipynb",
+    "docs/glossary.md",
     "nbs/1_imputation/00_overview.ipynb",
     "nbs/1_imputation/02_local.ipynb",
     "nbs/6_new/01_idea.ipynb",
@@ -47,13 +51,16 @@ def test_pages_are_found_in_reading_order(root):
     assert [page.source.as_posix() for page in pages_of(root)] == FILES
 
 
-def test_quarto_gets_the_manual_and_a_nested_menu(root):
+def test_quarto_gets_the_manual_and_a_menu_for_each_folder(root):
     book.stage(root, NO_REFERENCE, root / "_proc")
     staged = (root / "_proc/manual/performance/ecoc.md").read_text()
     assert staged == '---\ntitle: "A \\"title\\": <b>"\n---\n\nText.\n'
-    menu = json.loads((root / "_proc/sidebar.yml").read_text())["website"]["sidebar"]["contents"]
+    sidebars = json.loads((root / "_proc/sidebar.yml").read_text())["website"]["sidebar"]
+    menus = {sidebar["id"]: sidebar["contents"] for sidebar in sidebars}
+    assert menus["menu"][-1] == {"text": "The library", "href": "library/datasets.ipynb"}
+    own = (root / "_proc/library/tables/_metadata.yml").read_text().split()[-1]
     tables = {"section": "Tables", "contents": ["library/tables/forms.ipynb"]}
-    assert menu[-1] == {"section": "The library", "contents": ["library/datasets.ipynb", tables]}
+    assert menus[own][-1]["contents"] == ["library/datasets.ipynb", tables]
 
 
 def test_two_notebooks_cannot_share_an_address(root):
@@ -140,6 +147,42 @@ def test_the_reference_has_signatures_inherited_methods_and_notebooks():
     assert re.search(r"\(\.\./\.\./nbs/library/imputation/local\.ipynb\)", text)
     names = {"mdmissing.LocalImputer.fit", "mdmissing.datasets.load", "mdmissing.plot.STYLE"}
     assert names <= set(api.public_names())
+
+
+def test_every_link_of_a_downloaded_notebook_or_page_leads_into_the_archive():
+    files = set(downloads.archived_files(ROOT))
+    places = files | {folder for file in files for folder in file.parents}
+    assert not [file for file in files if file.suffix in (".pyc", ".nbi")]
+    lost = []
+    for file in (file for file in files if file.suffix in (".ipynb", ".md")):
+        text = (ROOT / file).read_text(encoding="utf-8")
+        for link in re.findall(r"\]\(([\w./-]+[./][\w./-]*)[#)]", text):
+            if Path(os.path.normpath(file.parent / link)) not in places:
+                lost.append(f"{file}: {link}")
+    assert Path("nbs/tour.ipynb") in files and lost == []
+
+
+def test_the_limits_open_with_the_assumption_by_its_name():
+    page = (ROOT / "docs" / "inputs.md").read_text(encoding="utf-8")
+    section, first = re.findall(r"^##+ (.+)", page, re.MULTILINE)[:2]
+    assert section == "Limitations" and first.startswith("Missing at random")
+
+
+def test_the_manual_names_and_links_every_learner():
+    page = (ROOT / "docs" / "choosing.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| \[(\w+)\]\(\.\./nbs/", page, re.MULTILINE)) == set(BUILT_IN)
+
+
+def test_imports_point_the_way_that_the_guide_for_contributors_says():
+    guide = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
+    order = re.search(r"```text\n(foundations.*?)```", guide, re.DOTALL)[1].split()
+    backwards = []
+    for path in (ROOT / "mdmissing").glob("**/[!_]*.py"):
+        package = path.relative_to(ROOT).with_suffix("").parts[1]
+        code = path.read_text(encoding="utf-8")
+        imported = re.findall(r"^ *from (?:mdmissing\.|\.\.)(\w+)", code, re.MULTILINE)
+        backwards += [(path, name) for name in imported if order.index(name) > order.index(package)]
+    assert backwards == []
 
 
 def test_the_imputer_in_the_guide_for_contributors_works():

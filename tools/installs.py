@@ -2,8 +2,8 @@
 
 Each gets a new environment with only the run-time requirements, outside the checkout, with
 downloads turned off. The git URL installs the last commit; the others, the working tree.
-The wheel then gets the extras that the front page names, and runs the README's first Python
-example and the tour.
+The wheel then gets the extras that the front page names, and runs the tour and the recipes of
+the README and the manual, each page as one script.
 """
 
 import os
@@ -18,6 +18,7 @@ import nbformat
 
 from . import ROOT
 
+PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 BARE = """
 from mdmissing import AutoImputer, LocalImputer
 
@@ -25,12 +26,13 @@ print(AutoImputer(), LocalImputer().fit_transform([[1, 10], [2, 20], [2, None]])
 """
 
 
-def first_example(readme: str) -> str:
-    """Return the code in the first fenced Python block."""
-    found = re.search(r"^```python\n(.*?)^```", readme, re.DOTALL | re.MULTILINE)
-    if found is None:
-        raise SystemExit("README.md has no ```python block.")
-    return found[1]
+def recipes() -> dict[str, str]:
+    """Return the fenced Python of the README and of each page of the manual that has some."""
+    found = {}
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
+        if blocks := PYTHON_BLOCK.findall(page.read_text(encoding="utf-8")):
+            found[page.relative_to(ROOT).as_posix()] = "\n".join(blocks)
+    return found
 
 
 def build_distributions(folder: Path) -> dict[str, str]:
@@ -58,29 +60,31 @@ def front_page_extras() -> str:
     return found[1] or ""
 
 
-def run_examples(steps: list[tuple[str, str]]) -> None:
-    """In one new environment, install each requirement in turn and run the code beside it."""
+def run_examples(steps: dict[str, dict[str, str]]) -> None:
+    """In one new environment, install each requirement in turn and run its scripts, by title."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         venv.create(folder / "venv", with_pip=True, symlinks=True)
         python = [str(folder / "venv" / "bin" / "python"), "-I"]
         install = ["-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
         env = os.environ | {"MDMISSING_OFFLINE": "1", "MDMISSING_DATA": name, "MPLBACKEND": "Agg"}
-        for requirement, code in steps:
+        for requirement, scripts in steps.items():
             subprocess.run([*python, *install, requirement], cwd=folder, check=True)
-            (folder / "example.py").write_text(code, encoding="utf-8")
-            subprocess.run([*python, "example.py"], cwd=folder, env=env, check=True)
+            for title, code in scripts.items():
+                print(f"Running {title}", flush=True)
+                (folder / "example.py").write_text(code, encoding="utf-8")
+                subprocess.run([*python, "example.py"], cwd=folder, env=env, check=True)
 
 
 def main() -> None:
-    example = first_example((ROOT / "README.md").read_text(encoding="utf-8"))
-    tour = code_of(ROOT / "nbs" / "tour.ipynb")
+    scripts = {**recipes(), "the tour": code_of(ROOT / "nbs" / "tour.ipynb")}
     with TemporaryDirectory() as folder:
         for kind, requirement in build_distributions(Path(folder)).items():
             print(f"Installed from {kind}:", flush=True)
-            with_extras = requirement + front_page_extras()
-            steps = [(requirement, BARE), (with_extras, example), (with_extras, tour)]
-            run_examples(steps if kind == "a wheel" else steps[:1])
+            steps = {requirement: {"a first fill": BARE}}
+            if kind == "a wheel":
+                steps.setdefault(requirement + front_page_extras(), {}).update(scripts)
+            run_examples(steps)
 
 
 if __name__ == "__main__":

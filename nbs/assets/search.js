@@ -1,7 +1,13 @@
 // Quarto's search box asks `readSearchData` for an index. This one ranks by the kind of page,
 // and comes as a script, which a page opened from disk may load. See tools/website/search.py.
 (() => {
-  const words = (text) => text.toLowerCase().match(/\d+(?:\.\d+)*|[\p{L}\d]+/gu) ?? [];
+  const FILLERS = new Set("a an and can do does for how i in is it my of on the to what with".split(" "));
+  const ENDING = /(?<=^\p{L}{3,})(?:ations?|ing|ed|es|e|(?<!s)s)$/u;
+
+  // The forms of a word share a stem: save and saving, limits and limitations.
+  const stem = (word) => word.replace(/(?<=^\p{L}{3,})ies$/u, "y").replace(ENDING, "");
+  const split = (text) => text.toLowerCase().match(/\d+(?:\.\d+)*|[\p{L}\d]+/gu) ?? [];
+  const words = (text) => split(text).filter((word) => !FILLERS.has(word)).map(stem);
   const spaced = (text) => ` ${words(text).join(" ")} `;
   const count = (text, term) => text.split(term).length - 1;
 
@@ -9,6 +15,7 @@
   const pattern = (word) => (/^\d/.test(word) ? ` ${word} ` : ` ${word}`);
 
   function score({ item, heading, title, text }, query) {
+    if (!query.length) return 0;
     let total = 0;
     for (const term of query.map(pattern)) {
       const found =

@@ -10,8 +10,7 @@ from .documents import Document, prepend, text_of
 
 KINDS = "theorem|lemma|proposition|corollary"
 NUMBER = r"\d+(?:\.\d+)?"
-STATEMENT = re.compile(rf"\b({KINDS})(?:\s({NUMBER})\b)?", re.IGNORECASE)
-NUMBERED_STATEMENT = re.compile(rf"\b({KINDS})\s({NUMBER})\b", re.IGNORECASE)
+STATEMENT = re.compile(rf"\b({KINDS})\s({NUMBER})\b", re.IGNORECASE)
 # What the three works number: "definition 2.2", "formulas 2 and 3", or just "(2.15)".
 CITATION = re.compile(
     rf"\b(formula|definition|table|figure)s?\s\(?({NUMBER})\b|\((\d\.\d\d?)\)", re.IGNORECASE
@@ -20,13 +19,13 @@ TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
 OPTION = re.compile(r'(?:(\w+)=)?"(\w+)"')
 
 
-def anchor_name(kind: str, number: str | None) -> str:
+def anchor_name(kind: str, number: str) -> str:
     """Return an anchor such as "theorem-1-1"."""
-    return "-".join([kind.lower(), *(number.split(".") if number else [])])
+    return "-".join([kind.lower(), *number.split(".")])
 
 
 def statements_in(text: str) -> list[str]:
-    return [anchor_name(*match.groups()) for match in NUMBERED_STATEMENT.finditer(text)]
+    return [anchor_name(*match.groups()) for match in STATEMENT.finditer(text)]
 
 
 def citations_in(text: str) -> list[str]:
@@ -45,27 +44,27 @@ def mark(element: HtmlElement, anchor: str) -> None:
 
 
 def add_anchors(document: Document, module: Module | None) -> None:
-    taken = set(document.main.xpath(".//@id"))
     for label in document.select("blockquote > p:first-child > strong:first-child"):
         if found := STATEMENT.match(text_of(label)):
             quote, anchor = label.getparent().getparent(), anchor_name(*found.groups())
-            # A heading such as "Theorem 1.1" may have the name already.
-            quote.set("id", f"{anchor}-{len(taken)}" if anchor in taken else anchor)
-            quote.classes.add("statement")
-            taken.add(quote.get("id"))
+            if not document.main.xpath(".//*[@id=$name]", name=anchor):  # A heading may have it.
+                quote.set("id", anchor)
+                quote.classes.add("statement")
 
+    taken = set(document.main.xpath(".//@id"))
     for formula in document.select("p span.formula-block"):
         for number in TAG.findall(formula.text or ""):
             if (anchor := anchor_name("formula", number)) not in taken:
                 mark(next(formula.iterancestors("p")), anchor)
                 taken.add(anchor)
 
-    # A heading is taken to define what it names. So is the first block that mentions a thing.
+    # A heading is taken to define what it names. So is the first block that mentions a thing,
+    # unless that is a formula, which must be written out.
     blocks = document.main.xpath(".//*[self::p or self::tr or self::li][not(ancestor::header)]")
     outputs = set(document.select(".cell *"))
     for block in [*document.select("h2, h3"), *(b for b in blocks if b not in outputs)]:
         for anchor in [*citations_in(text_of(block)), *options_in(block)]:
-            if anchor not in taken:
+            if anchor not in taken and not anchor.startswith("formula"):
                 mark(block, anchor)
                 taken.add(anchor)
 

@@ -160,7 +160,7 @@ def reference(root: Path) -> Section:
     groups: dict[str, list[Entry]] = {}
     for entry in public_entries():
         groups.setdefault(entry.namespace, []).append(entry)
-    section = Section("API reference", [overview(groups)])
+    section = Section("API reference", [overview(groups)], "api")
     for namespace, entries in groups.items():
         if namespace == PACKAGE:
             for entry in entries:

@@ -10,7 +10,9 @@ from nbdev.config import nbpath2html
 
 # The menu's titles for folders of nbs/. Any other goes by its name.
 FOLDERS = {"library": "The library", "ecoc": "ECOC", "chained": "Draws and pooling"}
+BACK_MATTER = ["glossary", "bibliography"]  # The pages of docs/ that follow the chapters.
 OUTPUT = Path("_docs")
+SIDEBAR = {"title": "mdmissing", "style": "docked", "collapse-level": 1, "search": True}
 TITLE = re.compile(r"\s*# (.+)\n")
 LINKED_FILE = re.compile(r"\]\(([^\s()#]+)")
 
@@ -41,6 +43,7 @@ class Section:
 
     title: str
     entries: "list[Page | Section]"
+    folder: str = ""  # If set, only this folder's pages list the entries; others link the first.
 
 
 def flatten(entries: list[Page | Section]) -> list[Page]:
@@ -59,7 +62,8 @@ def notebooks(root: Path, folder: Path) -> list[Page | Section]:
     entries: list[Page | Section] = [notebook_page(path.relative_to(root)) for path in paths]
     for inner in sorted(folder.glob("[!._]*/")):
         if found := notebooks(root, inner):
-            entries.append(Section(FOLDERS.get(inner.name, inner.name.capitalize()), found))
+            title = FOLDERS.get(inner.name, inner.name.capitalize())
+            entries.append(Section(title, found, inner.relative_to(root / "nbs").as_posix()))
     return entries
 
 
@@ -82,7 +86,8 @@ def manual(root: Path) -> Section:
     A page `NAME.md` opens a section if there is a folder `NAME`, and its links order that folder.
     """
     entries: list[Page | Section] = []
-    for path in as_linked(list(root.glob("docs/*.md")), root / "README.md"):
+    paths = [path for path in root.glob("docs/*.md") if path.stem not in BACK_MATTER]
+    for path in as_linked(paths, root / "README.md"):
         inner = as_linked(list(path.with_suffix("").glob("*.md")), path)
         pages: list[Page | Section] = [manual_page(root, page) for page in [path, *inner]]
         entries.append(Section(path.stem.capitalize(), pages) if inner else pages[0])
@@ -95,14 +100,24 @@ def contents(root: Path, reference: Section) -> list[Page | Section]:
     entries = notebooks(root, root / "nbs")
     loose = [entry for entry in entries if isinstance(entry, Page)]
     front = [page for page in loose if not page.source.name[0].isdigit()]
-    chapters = Section("The book", [page for page in loose if page not in front])
+    back = [manual_page(root, p) for name in BACK_MATTER for p in root.glob(f"docs/{name}.md")]
+    chapters = Section("The book", [page for page in [*loose, *back] if page not in front])
     return [*front, manual(root), reference, chapters, *entries[len(loose) :]]
 
 
-def menu(entry: Page | Section) -> Any:
+def menu(entry: Page | Section, folder: str) -> Any:
+    """Return an entry as the pages in `folder` show it."""
     if isinstance(entry, Page):
         return entry.input.as_posix()
-    return {"section": entry.title, "contents": [menu(inner) for inner in entry.entries]}
+    if entry.folder and not Path(folder).is_relative_to(entry.folder):
+        return {"text": entry.title, "href": flatten(entry.entries)[0].input.as_posix()}
+    return {"section": entry.title, "contents": [menu(inner, folder) for inner in entry.entries]}
+
+
+def folders(entries: list[Page | Section]) -> list[str]:
+    """Return the folders that have a menu of their own."""
+    sections = [entry for entry in entries if isinstance(entry, Section)]
+    return [name for each in sections for name in [each.folder, *folders(each.entries)] if name]
 
 
 def write_if_changed(path: Path, text: str) -> None:
@@ -122,10 +137,19 @@ def with_front_matter(markdown: str) -> str:
 
 
 def stage(root: Path, reference: Section, project: Path) -> None:
-    """Write the menu and the pages that are not notebooks into Quarto's project."""
+    """Write the menus and the pages that are not notebooks into Quarto's project.
+
+    Quarto renders the menu anew for each page. One that listed them all took most of the build.
+    """
     entries = contents(root, reference)
-    sidebar = {"website": {"sidebar": {"contents": [menu(entry) for entry in entries]}}}
-    write_if_changed(project / "sidebar.yml", json.dumps(sidebar, indent=1))
+    sidebars = []
+    for folder in [".", *folders(entries)]:
+        name = Path("menu", folder).as_posix().replace("/", "-")
+        items = [menu(entry, folder) for entry in entries]
+        sidebars.append({"id": name, **SIDEBAR, "contents": items})
+        if folder != ".":
+            write_if_changed(project / folder / "_metadata.yml", f"sidebar: {name}\n")
+    write_if_changed(project / "sidebar.yml", json.dumps({"website": {"sidebar": sidebars}}))
     taken: dict[str, Page] = {}
     for page in flatten(entries):
         if taken.setdefault(page.url, page) != page:

@@ -1,7 +1,9 @@
-"""Offer each notebook for download, and say on its page where its code goes."""
+"""Offer the notebooks for download, and say on each one's page where its code goes.
 
-import re
-import shutil
+A notebook links to many others and imports the package, so they come in one archive, laid out as
+the repository is. A browser also saves an archive where it would only display a notebook's JSON.
+"""
+
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -11,32 +13,36 @@ from .definitions import Module
 from .documents import Document, prepend
 from .links import Links
 
-# Packages of the repository that pip does not install.
-UNSHIPPED = ["experiments", "benchmarks"]
-IMPORTS_UNSHIPPED = re.compile(rf'"\s*(?:from|import) (?:{"|".join(UNSHIPPED)})\b')
+ARCHIVE = "download/mdmissing.zip"
+ARCHIVED = [
+    *("*.md", "LICENSE", "MANIFEST.in", "Makefile", "pyproject.toml", "settings.ini", "setup.py"),
+    *(f"{folder}/**/*" for folder in ("nbs", "docs", "mdmissing", "experiments", "benchmarks")),
+    *(f"{folder}/**/*" for folder in ("tests", "tools", ".ci", ".github")),
+]
 
 
-def write_download(root: Path, notebook: Path, site: Path) -> str:
-    """Put the notebook on the site, zipped with any code that it needs. Return its address."""
-    url = Path("download", *notebook.parts[1:])
-    (site / url).parent.mkdir(parents=True, exist_ok=True)
-    if not IMPORTS_UNSHIPPED.search((root / notebook).read_text(encoding="utf-8")):
-        shutil.copyfile(root / notebook, site / url)
-        return url.as_posix()
-    helpers = [path for package in UNSHIPPED for path in sorted(root.glob(f"{package}/*.py"))]
-    with ZipFile(site / url.with_suffix(".zip"), "w", ZIP_DEFLATED) as archive:
-        for path in [root / notebook, *helpers]:
-            archive.write(path, path.relative_to(root))
-    return url.with_suffix(".zip").as_posix()
+def archived_files(root: Path) -> list[Path]:
+    """Return the repository's sources, without caches and hidden files."""
+    paths = [path for pattern in ARCHIVED for path in root.glob(pattern) if path.is_file()]
+    files = sorted(path.relative_to(root) for path in paths)
+    unwanted = (".", "__pycache__")
+    return [file for file in files if not any(p.startswith(unwanted) for p in file.parts[1:])]
 
 
-def offer_download(document: Document, url: str) -> None:
-    link = document.link(url, "Download this notebook", download="")
-    zipped = ", zipped with the code that it imports" if url.endswith(".zip") else ""
-    needs = document.link("index.html#install", "What it needs to run")
-    document.select("#title-block-header")[0].append(
-        P(CLASS("download"), link, zipped, " · ", needs)
-    )
+def write_archive(root: Path, site: Path) -> None:
+    (site / ARCHIVE).parent.mkdir(parents=True, exist_ok=True)
+    with ZipFile(site / ARCHIVE, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in archived_files(root):
+            archive.write(root / file, "mdmissing" / file)
+
+
+def offer_download(document: Document, module: Module | None) -> None:
+    text = [document.link(ARCHIVE, "Download this notebook", download="")]
+    text += [". It is ", CODE(document.page.source.as_posix()), " in a zip of the whole book"]
+    if module:
+        text += [", and its module is ", CODE(module.file.as_posix())]
+    text += [". ", document.link("index.html#install", "What it needs to run"), "."]
+    document.select("#title-block-header")[0].append(P(CLASS("download"), *text))
 
 
 def add_colophon(document: Document, module: Module | None, links: Links) -> None:

@@ -49,12 +49,14 @@ def finish_site(root: Path, site: Path) -> None:
     for document in fresh:
         source = document.page.source
         if document.page.is_notebook:
-            downloads.offer_download(document, downloads.write_download(root, source, site))
+            downloads.offer_download(document, exported.get(source))
             downloads.add_colophon(document, exported.get(source), links)
         if document.url == "index.html":
             downloads.name_repository(document, config.git_url)
         layout.mend(document)
         document.write(site)
+    downloads.write_archive(root, site)
+    layout.unmodule_script(site)
     write_listings(site, links, modules)
     write_index(documents, site)
     if not config.doc_host:  # These need the site's own address.

@@ -9,11 +9,14 @@ from pathlib import Path
 from lxml.html import HtmlElement, fragment_fromstring
 from lxml.html.builder import CLASS, LINK, SPAN
 
-from .documents import Document, relative, replace_matches
+from .documents import Document, relative, replace_matches, text_of
 
 VERSION = "0.16.22"
 SCRIPT = Path(__file__).with_name("typeset.cjs")
 STYLES = "site_libs/katex"
+WIDE_SPACE = re.compile(r"(?<!\\)\\q?quad\b")
+SHORT_FORMULA = 24  # Characters. One of no more fits a phone's line with room to spare.
+SHORT_SIDE = 4  # Characters, as in "Q =".
 DOLLARS = re.compile(r"\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)")
 
 
@@ -36,6 +39,34 @@ def find_formulas(document: Document) -> list[HtmlElement]:
     return document.tree.cssselect("span.formula")
 
 
+def group(parts: list[HtmlElement], kind: str) -> None:
+    holder = SPAN(CLASS(kind))
+    parts[0].addprevious(holder)
+    holder.extend(parts)
+
+
+def keep_clauses_whole(formula: HtmlElement) -> None:
+    """KaTeX lets a line break after any relation or operator. Allow less, so that sense survives.
+
+    A short formula in the text never breaks. A displayed one breaks between its clauses, which a
+    wide space parts; within a clause only if it must, and then not after a lone "Q =".
+    """
+    parts = formula.cssselect(".katex-html > .base")
+    if "formula-block" not in formula.classes:
+        if len(parts) > 1 and sum(len(text_of(part)) for part in parts) <= SHORT_FORMULA:
+            group(parts, "unbroken")
+        return
+    clauses: list[list[HtmlElement]] = [[]]
+    for part in parts:
+        clauses[-1].append(part)
+        if part.find_class("allowbreak") or part.getnext() not in parts:
+            clauses.append([])
+    for clause in (clause for clause in clauses if len(clause) > 1):
+        group(clause, "clause")
+        if len(text_of(clause[0])) <= SHORT_SIDE:
+            group(clause[:2], "unbroken")
+
+
 def typeset(documents: list[Document], site: Path, katex: Path) -> None:
     """Replace the LaTeX in the pages. A formula that does not parse becomes a .formula-error."""
     shutil.copytree(katex / "fonts", site / STYLES / "fonts", dirs_exist_ok=True)
@@ -47,9 +78,12 @@ def typeset(documents: list[Document], site: Path, katex: Path) -> None:
             sheet = relative(document.url, f"{STYLES}/katex.min.css")
             document.tree.head.append(LINK(rel="stylesheet", href=sheet))
             formulas += found
-    request = json.dumps([[span.text or "", "formula-block" in span.classes] for span in formulas])
+    sources = [WIDE_SPACE.sub(r"\g<0>\\allowbreak ", span.text or "") for span in formulas]
+    are_blocks = ["formula-block" in span.classes for span in formulas]
+    request = json.dumps(list(zip(sources, are_blocks, strict=True)))
     command = ["node", str(SCRIPT), str(katex / "katex.js")]
     reply = subprocess.check_output(command, input=request, encoding="utf-8")
     for span, html in zip(formulas, json.loads(reply), strict=True):
         span.text = None
         span.append(fragment_fromstring(html))
+        keep_clauses_whole(span)

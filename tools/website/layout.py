@@ -1,6 +1,7 @@
 """Mend Quarto's markup for phones, keyboards and readers without a network."""
 
 import re
+from pathlib import Path
 
 from lxml.html.builder import CLASS, A, E
 
@@ -11,12 +12,32 @@ LONG_NAME = 20  # Characters. A longer name may break after a dot, a slash or a 
 JOINT = re.compile(r"(?<=[./(=])(?=[A-Za-z_\"])")
 WORD_JOINT = re.compile(r"(?<=[a-z]_)(?=[a-z])")
 VERY_LONG_NAME = re.compile(r"\w{30}")
+TABS = re.compile(r"^import \* as tabsets .*|^tabsets\.init\(\);", re.MULTILINE)
 
 
 def drop_widget_scripts(document: Document) -> None:
     """Quarto loads RequireJS and jQuery from the network for any HTML output. Ours need neither."""
     for script in document.tree.head.findall("script"):
         if "cdn.jsdelivr.net" in script.get("src", "") or "define('jquery'" in (script.text or ""):
+            script.drop_tree()
+
+
+def unmodule_script(site: Path) -> None:
+    """Make a plain script of the one that keeps "On this page" in step with the reader.
+
+    A page that is opened from disk may load no module. This one imports only tabs, and we use none.
+    """
+    path = site / "site_libs/quarto-html/quarto.js"
+    code = path.read_text(encoding="utf-8")
+    path.write_text(TABS.sub("", code), encoding="utf-8")
+
+
+def load_no_modules(document: Document) -> None:
+    for script in document.tree.head.cssselect('script[type="module"]'):
+        if script.get("src", "").endswith("/quarto.js"):
+            del script.attrib["type"]
+            script.set("defer", "")
+        else:
             script.drop_tree()
 
 
@@ -46,7 +67,6 @@ def make_room_for_tables(document: Document) -> None:
     for table in document.select("table"):
         if max(len(row) for row in table.iter("tr")) >= MANY_COLUMNS:
             table.classes.add("many-columns")
-            document.tree.body.classes.add("wide")
             for heading in table.cssselect("thead th"):
                 replace_matches(heading, WORD_JOINT, lambda _: E.wbr())
 
@@ -61,6 +81,7 @@ def let_long_names_break(document: Document) -> None:
 
 def mend(document: Document) -> None:
     drop_widget_scripts(document)
+    load_no_modules(document)
     make_menu_operable(document)
     make_figures_enlargeable(document)
     make_room_for_tables(document)

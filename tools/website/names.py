@@ -57,14 +57,20 @@ class Names:
         found = [full for full in self.entries if full.endswith(f".{name}")]
         return found[0] if len(found) == 1 and DISTINCTIVE.search(name) else None
 
-    def member(self, name: str, owners: list[str], anywhere: bool) -> str | None:
-        """Place a parameter, method or attribute with the last of `owners` that has it."""
+    def member(self, name: str, owners: list[str]) -> str | None:
+        """Place a parameter, method or attribute with the first of `owners` that has it.
+
+        A class also has the parameters of its methods. With no such owner, a name is placed only
+        if it is no everyday word and a single entry has it.
+        """
         urls = self.members.get(name, {})
-        for owner in reversed(owners):
-            for full, url in urls.items():
-                if full == owner or full.startswith(f"{owner}.") and anywhere:
-                    return url
-        return next(iter(urls.values()), None) if anywhere else None
+        for owner in owners:
+            methods = [full for full in urls if full.rpartition(".")[0] == owner]
+            if owner in urls:
+                return urls[owner]
+            if len(methods) == 1 and owner.rpartition(".")[2][:1].isupper():
+                return urls[methods[0]]
+        return next(iter(urls.values())) if len(urls) == 1 and DISTINCTIVE.search(name) else None
 
     def candidates(self, name: str, within: list[Document] | None) -> list[tuple[Module, str]]:
         *qualifiers, last = name.split(".")

@@ -1,4 +1,4 @@
-"""Write the search index, with an entry for each heading, statement, parameter and definition.
+"""Write the search index, with an entry for each heading, statement, formula, parameter and name.
 
 nbs/assets/search.js ranks the entries: how well one matches, times its weight.
 """
@@ -19,7 +19,10 @@ WEIGHTS = {
     "manual/contributing": 0.8,
     "manual/sources": 0.6,
     "manual/claims": 0.6,
-    "manual/performance": 1.2,
+    "manual/glossary": 1.0,
+    "manual/bibliography": 1.0,
+    "manual/performance/": 1.2,
+    "manual/inputs/": 2.0,
     "manual/": 3.0,
     "index.html": 3.0,
     "api/index": 0.4,
@@ -59,6 +62,10 @@ def entries(document: Document) -> Iterator[dict[str, Any]]:
     for quote in document.select(".statement"):
         label = words(quote.find(".//strong")).rstrip(".")
         yield entry(quote.get("id"), label, words(quote), STATEMENT_WEIGHT)
+    for place in document.select('.place[id^="formula-"]'):
+        number = place.get("id").removeprefix("formula-").replace("-", ".")
+        lead = "".join(map(words, place.xpath("ancestor::p[1]/preceding-sibling::p[1]")))
+        yield entry(place.get("id"), f"({number})", f"Formula {number}. {lead}", STATEMENT_WEIGHT)
     for field in document.select("dt .field"):
         (description,) = field.xpath("ancestor::dt/following-sibling::dd[1]")
         yield entry(field.get("id"), text_of(field), words(description), weight)
