@@ -216,7 +216,7 @@ def ampute(
     patterns &= np.isin(np.arange(len(table.names)), chosen)
     return with_gaps(table, copy_patterns(~gaps, patterns, rate, rng))
 
-
+# %% ../../nbs/library/evaluation/amputation.ipynb #1e370b34
 def _by_risk(
     table: Table,
     rate: float,

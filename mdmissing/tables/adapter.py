@@ -42,7 +42,7 @@ class AdaptedCore:
     def fill(self, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
         return checked_fills(self.estimator, Z, self.estimator.transform(Z.copy()))
 
-
+# %% ../../nbs/library/tables/adapter.ipynb #737862b2
 class AdaptedImputer(TableImputer):
     """Run a scikit-learn imputer on the encoded table.
 

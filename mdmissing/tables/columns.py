@@ -115,7 +115,7 @@ def _as_plain(cells: Cells) -> Cells:
         return np.where([isinstance(cell, str) and not cell.strip() for cell in cells], None, cells)
     return cells
 
-
+# %% ../../nbs/library/tables/columns.ipynb #51727e5e
 def _held(cells: Cells) -> str:
     return _DTYPE_HELD.get(cells.dtype.kind) or infer_dtype(cells[~pd.isna(cells)])
 

@@ -184,7 +184,7 @@ def _far_cells(each: ColumnType, column: Column) -> np.ndarray:
     return far
 
 
-def _witnesses(
+def _marked_rows(
     far: np.ndarray, each: ColumnType, column: Column, rows: np.ndarray
 ) -> Iterator[np.ndarray]:
     """Yield the sets of rows that another column marks out, and that include some of `rows`."""
@@ -202,7 +202,7 @@ def with_classes(types: list[ColumnType], columns: list[Column]) -> list[ColumnT
             continue
         classes, offsets = set(), column.values - each.span.mean
         for j in set(range(len(types))) - {i}:
-            for marked in _witnesses(far[j], types[j], columns[j], far[i]):
+            for marked in _marked_rows(far[j], types[j], columns[j], far[i]):
                 least = max(CLASS_ROWS, CLASS_PURITY * np.sum(marked & ~column.missing))
                 for side in (offsets > 0, offsets < 0):
                     if len(own := offsets[marked & far[i] & side]) >= least:
@@ -285,7 +285,7 @@ def _side_by_side(columns: list[np.ndarray], step: int = 4096) -> np.ndarray:
         matrix[start : start + step] = np.array([c[start : start + step] for c in columns]).T
     return matrix
 
-
+# %% ../../nbs/library/tables/schema.ipynb #bb55ec56
 @dataclass(frozen=True)
 class Schema:
     """The columns of a table, and after them the levels of its index that are read."""
