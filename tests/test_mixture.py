@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from mdmissing import MixtureImputer
-from mdmissing.mixtures.em import Mixture, expect, maximize, run_em
+from mdmissing.mixtures.em import Mixture, blocks, expect, maximize, run_em
 from mdmissing.tables.models import sample_rows
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -29,9 +29,9 @@ def random_case(seed, dof, width=5, n_rows=40):
 @pytest.mark.parametrize("width", [2, 5, 30])
 def test_conditioning_agrees_with_scipy(dof, width):
     model, Z = random_case(width, dof, width, n_rows=8)
-    for row, filled, log_density in zip(
-        Z, model.fill(Z), model.posterior(Z).log_density, strict=True
-    ):
+    (block,) = blocks(Z)
+    log_densities = model.posterior(block).log_density[np.argsort(block.rows)]
+    for row, filled, log_density in zip(Z, model.fill(Z), log_densities, strict=True):
         o, m = ~np.isnan(row), np.isnan(row)
         densities, means = [], []
         for weight, mu, S in zip(model.weights, model.means, model.covariances, strict=True):
@@ -39,6 +39,27 @@ def test_conditioning_agrees_with_scipy(dof, width):
             means.append(mu[m] + S[m][:, o] @ np.linalg.solve(S[o][:, o], (row - mu)[o]))
         assert log_density == pytest.approx(np.log(sum(densities)))
         assert_allclose(filled[m], np.array(densities) @ means / sum(densities), atol=1e-9)
+
+
+@pytest.mark.parametrize(("width", "n_rows"), [(4, 600), (45, 300)])
+def test_expected_moments_agree_with_the_textbook_over_several_blocks(width, n_rows):
+    model, Z = random_case(0, math.inf, width, n_rows)
+    gamma, rows, lost = np.zeros((3, n_rows)), np.zeros((3, *Z.shape)), []
+    for k, (mu, S) in enumerate(zip(model.means, model.covariances, strict=True)):
+        for i, o in enumerate(~np.isnan(Z)):
+            r, slopes = (Z[i] - mu)[o], np.linalg.solve(S[o][:, o], S[o])
+            distance = r @ np.linalg.solve(S[o][:, o], r)
+            gamma[k, i] = model.weights[k] * np.exp(-distance / 2) / np.linalg.det(S[o][:, o]) ** 0.5
+            rows[k, i] = mu + r @ slopes
+            lost.append(S - S[:, o] @ slopes)
+    gamma /= gamma.sum(axis=0)
+    (counts, means, scatters), _ = expect(model, Z)
+    assert len(list(blocks(Z))) > 1
+    assert_allclose(counts, gamma.sum(axis=1))
+    for k, own in enumerate(np.reshape(lost, (3, n_rows, width, width))):
+        assert_allclose(means[k], gamma[k] @ rows[k] / counts[k], atol=1e-5)
+        centred = rows[k] - means[k]
+        assert_allclose(scatters[k], centred.T * gamma[k] @ centred + own.T @ gamma[k], atol=1e-3)
 
 
 @pytest.mark.parametrize("dof", [math.inf, 3.0])

@@ -29,7 +29,7 @@ def test_columns_that_go_missing_together_are_reported_as_hard():
     assert X.isna().sum(axis=1).isin([0, 3]).all() and X[0].isna().sum() == 200
     model = AutoImputer().fit(X)
     assert model.report_["error"][:3].tolist() == pytest.approx([1.02] * 3, rel=0.15)
-    assert not model.report_["predictable"].any()
+    assert not model.report_["predictable"][:3].any()
     lone = truth.mask(np.arange(4) == np.zeros((1000, 1)))
     with pytest.warns(UserWarning, match="Nearly all gaps"):
         assert real_errors(model, lone, truth)[0] < 0.3

@@ -115,7 +115,7 @@ def _test_columns(values: np.ndarray, steps: Iterator[int]) -> LittleTest:
     if (model := maximum_likelihood(Z, steps)) is None:
         return LittleTest(reason="EM converges too slowly. List the emptiest columns in `ignore`")
     means = np.column_stack([np.bincount(which, column) / counts for column in Z.T])
-    residuals = model.posterior(means).residuals[0]
+    residuals = model.fill(means) - model.means
     statistic = float(counts @ np.sum(residuals @ model.precisions[0] * residuals, axis=1))
     return LittleTest(statistic, df, float(chi2.sf(statistic, df)), len(counts), width)
 

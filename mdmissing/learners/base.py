@@ -46,6 +46,7 @@ class Context:
 
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     n_jobs: int | None = 1
+    is_trial: bool = False  # The fit is only to be tested, so it may be rougher.
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def shared(self, function: Callable[[Data, "Context"], Result], data: Data) -> Result:
@@ -59,6 +60,9 @@ class Context:
         if learner not in self.cache:
             self.cache[learner] = learner.fit(data, self)
         return self.cache[learner]
+
+    def has_fitted(self, learner: "Learner") -> bool:
+        return learner in self.cache
 
 # %% ../../nbs/library/learners/base.ipynb #a3088b77
 Cells = Mapping[int, np.ndarray]  # For some columns: the numbers of some rows.
@@ -87,6 +91,7 @@ class Learner:
     extrapolates: ClassVar[bool] = False  # It answers only beyond the fitted times.
     prior: ClassVar[float] = 1.0  # Its relative weight before any evidence.
     is_slow: ClassVar[bool] = False  # In a very long table it must repay its time.
+    is_optional: ClassVar[bool] = False  # It goes on only if it helps in the first fold.
 
     def columns(self, data: Data) -> list[int]:
         """Return the columns that it can predict: by default, numbers and labels of few levels."""

@@ -120,7 +120,7 @@ def _descend(
 # %% ../../nbs/library/learners/forest.ipynb #3afc4d98
 @dataclass(frozen=True)
 class ForestSettings:
-    trees: tuple[int, int] = (12, 40)  # The stack averages over learners too, so few suffice.
+    trees: tuple[int, int] = (12, 32)  # The stack averages over learners too, so few suffice.
     budget: float = 1e6  # Rows times trees, over all the columns.
     rows: int = 20_000  # For one tree.
     leaf_size: int = 4
@@ -162,10 +162,14 @@ def _grow_all(
     return inputs[:end].copy(), values[:end], ends
 
 
+def _halved(values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float32).clip(-6e4, 6e4).astype(np.float16)
+
+
 def _features(table: np.ndarray, inputs: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     X = np.zeros((len(table), LANES), np.float32)
-    X[:, : len(inputs)], X[:, -1] = table[:, inputs], table @ slopes
-    return X.clip(-6e4, 6e4).astype(np.float16).astype(np.float32)
+    X[:, : len(inputs)], X[:, -1] = _halved(table[:, inputs]), _halved(table @ slopes)
+    return X
 
 
 @dataclass(frozen=True)
@@ -188,7 +192,7 @@ class Forest:
         return total @ self.outputs / len(self.ends)
 
 
-def forest_fit(table: np.ndarray, n_targets: int) -> Fit:
+def forest_fit(table: np.ndarray, n_targets: int, most: int = FOREST.trees[1]) -> Fit:
     """Return the way to fit a task of a completed table."""
 
     def fit(rows: np.ndarray, task: Task, rng: np.random.Generator) -> Forest:
@@ -196,7 +200,7 @@ def forest_fit(table: np.ndarray, n_targets: int) -> Fit:
         X = _features(table[rows], columns, slopes)
         y, outputs = as_target(task.coding, table[rows, task.block])
         size = min(len(rows), FOREST.rows)
-        n_trees = int(np.clip(FOREST.budget / (size * n_targets), *FOREST.trees))
+        n_trees = int(np.clip(FOREST.budget / (size * n_targets), FOREST.trees[0], most))
         orders = np.tile(np.arange(size, dtype=np.uint32), (n_trees, 1))
         if size < len(X):
             orders[:] = [np.sort(rng.permutation(len(X))[:size]) for _ in orders]
@@ -212,4 +216,5 @@ def forest_fit(table: np.ndarray, n_targets: int) -> Fit:
 class ForestLearner(RegressionLearner):
     def prepare(self, data: Data, context: Context) -> Fit:
         start = context.shared(training_start, data)
-        return forest_fit(start.table, len(start.tasks))
+        most = FOREST.trees[0 if context.is_trial else 1]
+        return forest_fit(start.table, len(start.tasks), most)

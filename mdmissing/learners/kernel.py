@@ -21,6 +21,7 @@ from ..tables.data import Data
 @dataclass(frozen=True)
 class KernelSettings:
     rows: int = 500  # The cost is cubic in them.
+    trial_rows: int = 250  # Or a quarter of the table, if that is more.
     inputs: int = 64
     decay: float = 0.3  # A wide kernel: the nearest neighbours serve the fine detail.
     linear_share: float = 0.5  # Of the linear predictor, subtracted first so that trends extend.
@@ -72,17 +73,17 @@ class KernelRidge:
 
 
 def kernel_fit(
-    Z: np.ndarray, table: np.ndarray, compression: Compression, rng: np.random.Generator
+    Z: np.ndarray, table: np.ndarray, compression: Compression, size: int, rng: np.random.Generator
 ) -> Fit:
-    """Return the way to fit a task of `table`, the completion of `Z`."""
+    """Return the way to fit a task of `table`, the completion of `Z`, on `size` rows."""
     order = rng.permutation(len(Z))
     observed = ~np.isnan(Z[order])
-    pooled = order[np.any(observed & (observed.cumsum(axis=0) <= KERNEL.rows), axis=1)]
+    pooled = order[np.any(observed & (observed.cumsum(axis=0) <= size), axis=1)]
     known = table[pooled]
     pool = np.ascontiguousarray(compression.apply(known).T, np.float32)
 
     def fit(rows: np.ndarray, task: Task, rng: np.random.Generator) -> KernelRidge:
-        chosen = np.flatnonzero(np.isin(pooled, rows))[: KERNEL.rows]
+        chosen = np.flatnonzero(np.isin(pooled, rows, kind="table"))[:size]
         chosen = chosen.astype(np.min_scalar_type(len(pooled)))
         inputs, weights = task.inputs[: KERNEL.inputs], task.relevance[: KERNEL.inputs]
         centres = pool[inputs].take(chosen, axis=1)
@@ -101,7 +102,11 @@ def kernel_fit(
 
 
 class KernelLearner(RegressionLearner):
+    is_optional = True
+
     def prepare(self, data: Data, context: Context) -> Fit:
         start = context.shared(training_start, data)
         compression = context.shared(training_compression, data)
-        return kernel_fit(start.matrix.Z, start.table, compression, context.rng)
+        size = max(KERNEL.trial_rows, len(start.table) // 4) if context.is_trial else KERNEL.rows
+        size = min(size, KERNEL.rows)
+        return kernel_fit(start.matrix.Z, start.table, compression, size, context.rng)

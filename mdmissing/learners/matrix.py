@@ -63,7 +63,7 @@ class Design:
         spreads = np.empty(Z.shape)
         for own, gaussian in zip(self.parts, self.gaussians, strict=True):
             part, precision = Z.take(own, axis=1), gaussian.precisions[0]
-            variances, residuals = np.zeros(part.shape), gaussian.posterior(part).residuals[0]
+            variances, residuals = np.zeros(part.shape), gaussian.fill(part) - gaussian.means
             gap_variances(np.isnan(part), precision, variances)
             distances = np.sum(residuals @ precision * residuals, axis=1)
             scales = (TAILS + distances) / (TAILS + np.sum(~np.isnan(part), axis=1))

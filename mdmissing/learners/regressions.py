@@ -9,10 +9,10 @@ __all__ = ['TASKS', 'Fit', 'TaskSettings', 'Task', 'make_tasks', 'Start', 'train
 # %% ../../nbs/library/learners/regressions.ipynb #a29e8cf1
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Protocol, Self
 
 import numpy as np
-from scipy import sparse
 
 from ..foundations.threads import map_fits, map_threads
 from .base import Cells, Context, Learner, Prediction, Predictor
@@ -54,7 +54,9 @@ def make_tasks(table: np.ndarray, layout: Layout) -> list[Task]:
     covariance = np.atleast_2d(np.cov(table.T, bias=True))
     variances = covariance.diagonal() + 1e-6
     P = np.linalg.inv(covariance + np.diag((TASKS.ridge + width / (2 * n_rows)) * variances))
-    roots = sparse.block_diag([_inverse_root(P[block, block]) for block in layout.blocks], "csr")
+    roots = np.diag(P.diagonal() ** -0.5)
+    for block in compress(layout.blocks, layout.widths > 1):
+        roots[block, block] = _inverse_root(P[block, block])
     squares = np.add.reduceat((roots @ P @ roots) ** 2, layout.starts, axis=1)
     freedom = np.maximum(layout.widths - 1, 1)
     tasks = []
@@ -84,7 +86,8 @@ class Start:
 
 def training_start(data: Data, context: Context) -> Start:
     matrix = context.shared(training_matrix, data)
-    mixtures = [context.fitted(learner, data) for learner in (COARSE, FINE, COMPRESSED)]
+    at_hand = [learner for learner in (COARSE, FINE) if context.has_fitted(learner)]
+    mixtures = [context.fitted(learner, data) for learner in [*at_hand, COMPRESSED]]
     no_excess = np.zeros(len(matrix.Z))
     table = np.mean([m.complete(matrix.Z, no_excess, context.n_jobs) for m in mixtures], axis=0)
     return Start(matrix, mixtures, table, make_tasks(table, matrix.layout))

@@ -78,7 +78,7 @@ class NearestRows(Predictor):
 
 
 class Neighbours(Learner):
-    is_slow = True
+    is_slow = is_optional = True
 
     def fit(self, data: Data, context: Context) -> NearestRows:
         start = context.shared(training_start, data)

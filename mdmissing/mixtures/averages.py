@@ -14,11 +14,31 @@ from typing import Self
 import numpy as np
 
 from ..foundations.neighbors import k_means
-from ..foundations.threads import map_blocks, map_fits
-from .em import Mixture, expect, maximize, prior_scatter, run_em
+from ..foundations.threads import kernel, map_fits
+from .em import Mixture, expect, maximize, mean_fill, prior_scatter, run_em
 from ..tables.models import sample_rows
 
 # %% ../../nbs/library/mixtures/averages.ipynb #72e6f2d9
+@kernel
+def _group_moments(
+    table: np.ndarray, cells: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    width = table.shape[1]
+    means, scatters = np.zeros((len(counts), width)), np.zeros((len(counts), width, width))
+    for i in range(len(table)):
+        for f in range(width):
+            means[cells[i], f] += table[i, f] / counts[cells[i]]
+    centred = np.empty(width)
+    for i in range(len(table)):
+        k = cells[i]
+        for f in range(width):
+            centred[f] = table[i, f] - means[k, f]
+        for f in range(width):
+            for g in range(width):
+                scatters[k, f, g] += centred[f] * centred[g]
+    return means, scatters
+
+
 class Starter:
     """Makes starting mixtures from the table `Z` as completed by `gaussian`."""
 
@@ -32,13 +52,9 @@ class Starter:
         self, size: int, dof: float, pooling: float, ridge: float, rng: np.random.Generator
     ) -> Mixture:
         cells = k_means(self.table, size, rng, n_jobs=1, n_rounds=2)
-        groups = [self.table[cells == cell] for cell in range(cells.max() + 1)]
-        means = np.array([group.mean(axis=0) for group in groups])
-        scatters = [
-            (group - mean).T @ (group - mean) + len(group) * self.lost
-            for group, mean in zip(groups, means, strict=True)
-        ]
-        moments = np.bincount(cells).astype(float), means, np.array(scatters)
+        counts = np.bincount(cells).astype(float)
+        means, scatters = _group_moments(self.table, cells, counts)
+        moments = counts, means, scatters + counts[:, None, None] * self.lost
         return maximize(moments, prior_scatter(moments, pooling, ridge), pooling + ridge, dof)
 
 # %% ../../nbs/library/mixtures/averages.ipynb #dbcaf74f
@@ -89,8 +105,4 @@ class Average:
         return cls(map_fits(fit_member, tasks, n_jobs))
 
     def fill(self, Z: np.ndarray, n_jobs: int | None) -> np.ndarray:
-        def fill_block(rows: slice) -> np.ndarray:
-            return np.mean([member.fill(Z[rows]) for member in self.members], axis=0)
-
-        filled = np.vstack(map_blocks(fill_block, len(Z), n_jobs, block_size=384))
-        return np.where(np.isnan(Z), filled, Z)
+        return mean_fill(self.members, Z, n_jobs)

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import stdtrit
 
-from ..foundations.threads import count_threads, kernel, map_fits
+from ..foundations.threads import count_threads, fast_kernel, map_fits
 from ..learners.base import Context, Ensemble, Learner, Prediction, Predictions
 from ..structure.constraints import Constraints
 from ..tables.data import Data
@@ -110,7 +110,9 @@ def cross_predict(
     jobs = list(zip(folds, context.rng.spawn(len(folds)), strict=True))
 
     def run(job: tuple[Fold, np.random.Generator]) -> tuple[dict[int, OutOfFold], Ensemble]:
-        return predict_fold(learners, data, job[0], known, Context(job[1], threads))
+        fold, rng = job
+        own = Context(rng, threads, is_trial=bool(fold.withheld.any()))
+        return predict_fold(learners, data, fold, known, own)
 
     results = map_fits(run, jobs, context.n_jobs, label)
     columns = sorted({i for found, _ in results for i in found})
@@ -140,29 +142,30 @@ def conformal_quantile(scores: np.ndarray, confidence: float) -> float:
     return float(scores[k - 1]) if k <= len(scores) else math.nan
 
 # %% ../../nbs/6_auto.ipynb #f20ec0d9
-@kernel
+@fast_kernel
 def difficulty_weights(features: np.ndarray, sizes: np.ndarray, n_steps: int) -> np.ndarray:
     """Fit sigma = features @ weights to the errors' `sizes`. All have means of about one."""
-    n_features = features.shape[1]
-    weights = np.full(n_features, 1 / n_features)
+    h, sigma = features.T.copy(), np.empty(len(sizes))
+    weights = np.full(len(h), 1 / len(h))
     weights[0] /= 10
     for _ in range(n_steps):
-        a, b = np.ones(n_features), np.ones(n_features)
-        for i in range(len(sizes)):
-            sigma = 0.0
-            for k in range(n_features):
-                sigma += features[i, k] * weights[k]
-            for k in range(n_features):
-                a[k] += features[i, k] * sizes[i] / sigma**2
-                b[k] += features[i, k] / sigma
-        for k in range(n_features):
-            weights[k] *= a[k] / b[k]
+        sigma[:] = 0
+        for k in range(len(h)):
+            for i in range(len(sizes)):
+                sigma[i] += h[k, i] * weights[k]
+        for k in range(len(h)):
+            a = b = 1.0
+            for i in range(len(sizes)):
+                inverse = 1 / sigma[i]
+                a += h[k, i] * sizes[i] * inverse**2
+                b += h[k, i] * inverse
+            weights[k] *= a / b
     return weights
 
 # %% ../../nbs/6_auto.ipynb #10fb452f
 def design_effect(values: np.ndarray, units: np.ndarray) -> float:
     """Return how many of these values are worth one independent value."""
-    sums = np.bincount(np.unique(units, return_inverse=True)[1], values)
+    sums = np.bincount(units, values)
     return max(float(sums @ sums / (values @ values + 1e-300)), 1.0)
 
 

@@ -26,7 +26,7 @@ class FoldSettings:
     share: float = 0.2  # Withheld by a fold; with more, its models would be clearly worse.
     least_share: float = 0.02  # In a long table. The fold's models then serve as the final ones.
     enough: int = 400  # Cells of a column, beyond which its weights hardly improve.
-    wanted: int = 150  # Small tables take more folds to reach this.
+    wanted: int = 125  # Small tables take more folds to reach this.
     folds: int = 5
     plenty: int = 50_000  # Cells of all the columns together; a wide table takes no more folds.
     turns: int = 24  # Queries for each row. In a wider table, one query tests several cells.
