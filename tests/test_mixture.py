@@ -49,7 +49,9 @@ def test_expected_moments_agree_with_the_textbook_over_several_blocks(width, n_r
         for i, o in enumerate(~np.isnan(Z)):
             r, slopes = (Z[i] - mu)[o], np.linalg.solve(S[o][:, o], S[o])
             distance = r @ np.linalg.solve(S[o][:, o], r)
-            gamma[k, i] = model.weights[k] * np.exp(-distance / 2) / np.linalg.det(S[o][:, o]) ** 0.5
+            gamma[k, i] = (
+                model.weights[k] * np.exp(-distance / 2) / np.linalg.det(S[o][:, o]) ** 0.5
+            )
             rows[k, i] = mu + r @ slopes
             lost.append(S - S[:, o] @ slopes)
     gamma /= gamma.sum(axis=0)
