@@ -145,6 +145,13 @@ def make_predictors(
     guess *= 2 / max(np.sqrt(np.var(X @ guess - Z[:, block], axis=0).sum()), 0.02)
     return Predictors(columns, marginal, guess), np.hstack([X, X @ guess])
 
+# %% ../../nbs/library/imputation/bisection.ipynb #3ef3c406
+def _correlations(Z: np.ndarray) -> np.ndarray:
+    """Return the correlations of the coordinates, with each gap at its column's mean."""
+    centred = np.nan_to_num(Z - np.nanmean(Z, axis=0))
+    centred /= np.linalg.norm(centred, axis=0) + 1e-12
+    return centred.T @ centred
+
 # %% ../../nbs/library/imputation/bisection.ipynb #bbb7f4f5
 def choose_columns(correlations: np.ndarray, block: slice) -> np.ndarray:
     """Return the coordinates outside `block` that are to predict it."""
@@ -334,10 +341,3 @@ class BisectionImputer(TableImputer):
         trees = map_threads(grow_tree, range(len(layout.blocks)), n_jobs, self._label("columns"))
         core = Trees(layout.blocks, trees, self.descent == "soft")
         return joint_solution(Z, core.fill(Z, self.n_jobs), core)
-
-# %% ../../nbs/library/imputation/bisection.ipynb #3ef3c406
-def _correlations(Z: np.ndarray) -> np.ndarray:
-    """Return the correlations of the coordinates, with each gap at its column's mean."""
-    centred = np.nan_to_num(Z - np.nanmean(Z, axis=0))
-    centred /= np.linalg.norm(centred, axis=0) + 1e-12
-    return centred.T @ centred
