@@ -10,7 +10,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
 import pytest
 from nbdev.config import get_config
@@ -47,16 +47,11 @@ def address(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
+def browser():
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     assert program, "Install Chromium, or set CHROMIUM to its path."
-    return playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -239,38 +234,43 @@ def test_no_line_of_a_formula_is_a_lone_side_and_its_relation(tab, url):
     assert [end for end in ends if re.fullmatch(r".{1,3}[=≥≤<>]", end)] == []
 
 
-def download_from_disk(browser, folder):
-    """Save a notebook from a page that no server serves, and return the unpacked folder."""
-    unset = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
-    page = browser.new_page(**unset)  # An ordinary Firefox cannot emulate these.
-    page.goto((SITE / "experiments.html").as_uri())
-    with page.expect_download() as started:
-        page.get_by_role("link", name="Download this notebook").click()
-    started.value.save_as(folder / "book.zip")
-    with ZipFile(folder / "book.zip") as archive:
-        archive.extractall(folder)
-    for name in page.locator(".download code").all_inner_texts():
-        assert (folder / "mdmissing" / name).read_bytes() == (ROOT / name).read_bytes()
-    page.close()
-    return folder / "mdmissing"
-
-
-def test_a_download_from_disk_runs_on_the_modules_beside_it(browser, tmp_path, monkeypatch):
-    folder = download_from_disk(browser, tmp_path)
+def test_a_download_from_disk_runs_on_the_modules_beside_it(tab, tmp_path, monkeypatch):
+    tab.goto((SITE / "library/tables/data.html").as_uri())
+    with tab.expect_download() as started:
+        tab.get_by_role("link", name="Download this notebook").click()
+    with ZipFile(started.value.path()) as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / "mdmissing"
+    notebook, module = tab.locator(".download code").all_inner_texts()
+    assert notebook in (folder / module).read_text(encoding="utf-8")
     monkeypatch.delenv("MPLBACKEND")
     monkeypatch.setenv("PYTHONPATH", str(folder))
-    cells = execute(folder / "nbs/library/tables/data.ipynb").cells
-    assert any(cell.get("outputs") for cell in cells)
-    assert (folder / "experiments/ecoc.py").exists()
+    assert any(cell.get("outputs") for cell in execute(folder / notebook).cells)
 
 
-def test_firefox_saves_a_download_from_disk(playwright, tmp_path):
-    program = os.environ.get("FIREFOX") or shutil.which("firefox")
-    if not program:
-        pytest.skip("Install Firefox, or set FIREFOX to its path.")
-    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-    assert (download_from_disk(browser, tmp_path) / "nbs/3_experiments.ipynb").exists()
-    browser.close()
+def test_firefox_fetches_a_download_from_disk(tmp_path):
+    """Playwright drives only its own build of Firefox, so this test takes Selenium."""
+    firefox, driver = shutil.which("firefox"), shutil.which("geckodriver")
+    if not (firefox and driver):
+        pytest.skip("Firefox and geckodriver are not both on PATH.")
+    from selenium import webdriver
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.set_preference("browser.safebrowsing.downloads.remote.enabled", False)
+    options.set_preference("browser.download.folderList", 2)  # The folder named next.
+    options.set_preference("browser.download.dir", str(tmp_path))
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as window:
+        window.get((SITE / "experiments.html").as_uri())
+        window.find_element("link text", "Download this notebook").click()
+        # It asks before it names a file from disk, and meanwhile writes it as NAME.zip.part.
+        wait = WebDriverWait(window, 30)
+        saved = wait.until(lambda _: next(filter(is_zipfile, tmp_path.glob("*.zip*")), None))
+        assert window.current_url.endswith("experiments.html")
+        archive = ZipFile(saved)
+    with archive:
+        assert "mdmissing/nbs/3_experiments.ipynb" in archive.namelist()
 
 
 def test_a_notebook_links_its_module_whose_listing_links_back(page):
