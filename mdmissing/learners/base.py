@@ -91,6 +91,7 @@ class Learner:
     extrapolates: ClassVar[bool] = False  # It answers only beyond the fitted times.
     prior: ClassVar[float] = 1.0  # Its relative weight before any evidence.
     is_slow: ClassVar[bool] = False  # In a very long table it must repay its time.
+    is_linear: ClassVar[bool] = False  # Its cost is linear in the number of columns.
     is_optional: ClassVar[bool] = False  # It goes on only if it helps in the first fold.
 
     def columns(self, data: Data) -> list[int]:

@@ -87,7 +87,7 @@ GAUSSIAN_STEPS = 8  # Of EM.
 
 def fitted_rows(data: Data) -> np.ndarray:
     """Return the numbers of as many rows as are worth learning from: the same in every fold."""
-    size = max(FITTED_ROWS, FITTED_CELLS // max(Encoder(data.schema.types, {}).width, 1))
+    size = max(FITTED_ROWS, FITTED_CELLS // max(data.schema.width, 1))
     return sample_rows(~np.isnan(data.values), size, np.random.default_rng(0))
 
 

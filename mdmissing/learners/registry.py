@@ -19,6 +19,7 @@ from .base import Cells, Context, Learner, Prediction, Predictor
 from .forecast import ForecastLearner, TrendLearner
 from .forest import ForestLearner
 from .kernel import KernelLearner
+from .low_rank import LowRank
 from .matrix import MatrixPredictor, training_matrix
 from .mixtures import COARSE, COMPRESSED, FINE, GAUSSIAN
 from .panel import PanelLearner
@@ -39,6 +40,7 @@ BUILT_IN: dict[str, Learner] = {
     "local": Neighbours(),
     "kernel": KernelLearner(),
     "forest": ForestLearner(),
+    "low_rank": LowRank(),
     "vote": Vote(),
     "panel": PanelLearner(),
     "forecast": ForecastLearner(),

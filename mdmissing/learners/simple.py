@@ -34,6 +34,8 @@ class Votes(Predictor):
 
 
 class Vote(Learner):
+    is_linear = True
+
     def columns(self, data: Data) -> list[int]:
         return [i for i in data.schema.filled if isinstance(data.schema.types[i], ManyLevels)]
 
@@ -54,9 +56,14 @@ class Constants(Predictor):
 
 
 class Mean(Learner):
+    is_linear = True
+
     def fit(self, data: Data, context: Context) -> Constants:
-        blocks = ((i, data.schema.types[i].encode(data.values[:, i])) for i in self.columns(data))
-        return Constants({i: np.nanmean(block, axis=0) for i, block in blocks})
+        types, means = data.schema.types, {}
+        for i in self.columns(data):
+            cells = data.values[:, i]
+            means[i] = types[i].encode(cells[~np.isnan(cells)]).mean(axis=0)
+        return Constants(means)
 
 # %% ../../nbs/library/learners/simple.ipynb #22683111
 NEIGHBOURS = 15  # As in `LocalImputer`.

@@ -36,6 +36,7 @@ from ..structure.discovery import Structure
 from ..structure.imputer import DerivedColumns, StructuredImputer
 from ..tables.columns import Column
 from ..tables.data import Data
+from ..tables.encoding import WIDEST, check_width
 from ..tables.records import Records
 
 # %% ../../nbs/library/stacking/estimator.ipynb #8d38c6fb
@@ -126,6 +127,15 @@ class AutoImputer(Sampling, StructuredImputer):
     def _check_params(self) -> None:
         super()._check_params()
         with_candidates(self.candidates)
+
+    def _check_width(self, width: int) -> None:
+        check_width(width, WIDEST)
+        if self.candidates:
+            check_width(width, subject="`candidates`")
+
+    def _structure(self) -> Structure:
+        check_width(self.model_.schema.width, subject="`sample`")
+        return super()._structure()
 
     def _learn_given(
         self, structure: Structure, distinct: Data, columns: list[Column], rng: np.random.Generator

@@ -9,6 +9,7 @@ __all__ = ['FEWEST_MISSES', 'PRICE', 'Results', 'Found', 'ValidationResult', 'ba
 # %% ../../nbs/library/stacking/fitting.ipynb #32c76690
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from .new_rows import plan_new_rows
 from .responses import Response, response_of
 from .stacker import fit_stacker, open_cells, useless
 from .validation import plan_folds, withholds_little
+from .wide import fit_shared_stacker, linear_learners, needs_linear_fit
 from ..structure.constraints import Constraints
 from ..structure.discovery import Structure
 from ..structure.situations import FITTED, SITUATIONS
@@ -35,15 +37,15 @@ class ValidationResult:
     response: Response
     mean: np.ndarray
 
-    @property
+    @cached_property
     def estimates(self) -> np.ndarray:
         return self.response.decode(self.mean)
 
-    @property
+    @cached_property
     def losses(self) -> np.ndarray:
         return self.response.losses(self.mean, self.tested.truth)
 
-    @property
+    @cached_property
     def baseline(self) -> "ValidationResult":
         """The same for the column's mean, or its most frequent level."""
         return replace(self, mean=self.response.baseline(len(self.mean)))
@@ -109,7 +111,8 @@ def fit_situation(
     responses = {i: response_of(data.schema.types[i]) for i in predicted_columns(learners, data)}
     for i in responses.keys() - found.keys():
         found[i] = _untested(responses[i], [name for name in learners if i in covered[name]])
-    stackers, held_out = fit_stacker(found, data, learners, price)
+    fit = fit_shared_stacker if needs_linear_fit(data) else fit_stacker
+    stackers, held_out = fit(found, data, learners, price)
     results, barred = {}, set(constraints.barred)
     for i, response in responses.items():
         results[i], lost = unbarred(ValidationResult(found[i], response, held_out[i]))
@@ -178,6 +181,7 @@ def fit_stack(
     label: str | None = None,
 ) -> tuple[AutoModel, dict[str, Results]]:
     """Return the model, and what validation found in each situation."""
+    learners = linear_learners(learners) if needs_linear_fit(data) else learners
     situations, ensemble, learners = validate(data, structure, learners, context, label)
     price, stacks, results = PRICE * (len(fitted_rows(data)) < len(data)), {}, {}
     for situation, found in situations.items():

@@ -71,6 +71,6 @@ def gap_notes(values: np.ndarray, gaps: np.ndarray, structure: Structure) -> dic
     for condition in applicability.conditions:
         notes.setdefault(condition.column, []).append(condition.describe(schema))
     filled = gaps & (applicability.reasons(values, gaps) == APPLIES)
-    for outside in find_outside(values, filled, schema):
+    for outside in [] if schema.is_wide else find_outside(values, filled, schema):
         notes.setdefault(outside.column, []).append(outside.note(schema))
     return notes

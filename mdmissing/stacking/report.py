@@ -22,6 +22,7 @@ from ..structure.gates import APPLIES, Completion
 from ..structure.situations import FITTED
 from ..tables.columns import Column
 from ..tables.schema import Schema
+from ..tables.types import ColumnType
 
 # %% ../../nbs/library/stacking/report.ipynb #a36a1bac
 LEAST_SKILL = 0.02
@@ -100,7 +101,7 @@ def column_report(
         if i in results[FITTED]:
             stacker, result = model.stacks[FITTED].stackers[i], results[FITTED][i]
             line |= score_column(schema, i, result, sources[column.missing, i])
-            line |= {f"weight_{name}": stacker.shares([name])[0] for name in learners}
+            line |= {f"weight_{name}": stacker.weights[0].get(name, 0.0) for name in learners}
             for situation, head in new.items():
                 line[head] = score_column(schema, i, results[situation][i], sources[:0, i]).get(
                     "error"
@@ -124,20 +125,41 @@ def _source_names(model: AutoModel) -> dict[int, str]:
 
 
 def _gap_lines(
-    model: AutoModel, i: int, column: Column, fills: Fills, cells: np.ndarray
-) -> pd.DataFrame:
-    each, names = model.schema.types[i], _source_names(model)
-    lines = pd.DataFrame({"value": each.cells(fills.values[cells, i], column).astype(object)})
-    for name, ends in {"lower": fills.lower[cells, i], "upper": fills.upper[cells, i]}.items():
+    each: ColumnType,
+    i: int,
+    column: Column,
+    fills: Fills,
+    cells: np.ndarray,
+    intervals: Mapping[str, np.ndarray],
+) -> dict[str, np.ndarray]:
+    lines = {"value": each.cells(fills.values[cells, i], column).astype(object).to_numpy()}
+    for name, matrix in intervals.items():
+        ends, lines[name] = matrix[cells, i], np.full(cells.sum(), np.nan, object)
         known = ~np.isnan(ends)
         if known.any():
             exact = fills.sources[cells, i][known] >= 0
             held = np.where(exact, each.computed(ends[known]), each.nearest(ends[known]))
             side = np.minimum if name == "lower" else np.maximum
             held = side(held, fills.values[cells, i][known])
-            lines[name] = each.cells(held, column).astype(object).set_axis(np.flatnonzero(known))
-    sources = [names[source] for source in fills.sources[cells, i].tolist()]
-    return lines.assign(probability=fills.probability[cells, i], source=sources)
+            lines[name][known] = each.cells(held, column).astype(object).to_numpy()
+    return lines | {"probability": fills.probability[cells, i]}
+
+
+def _fill_lines(
+    model: AutoModel, columns: list[Column], fills: Fills, rows: np.ndarray, gaps: np.ndarray
+) -> pd.DataFrame:
+    """Return the lines of the `gaps` of some rows, column by column."""
+    types, names, (of, at) = model.schema.types, _source_names(model), np.nonzero(gaps.T)
+    ends = {"lower": fills.lower, "upper": fills.upper}
+    parts = [
+        _gap_lines(types[i], i, columns[i], fills, gaps[:, i], ends) for i in np.unique(of).tolist()
+    ]
+    joined = {head: np.concatenate([part[head] for part in parts]) for head in parts[0]}
+    lines = pd.DataFrame(
+        {head: pd.Series(cells, dtype=cells.dtype) for head, cells in joined.items()}
+    )
+    sources = [names[source] for source in fills.sources[at, of].tolist()]
+    return lines.assign(at=rows[at], of=of, source=sources)
 
 
 def _gate_lines(model: AutoModel, i: int, column: Column, completion: Completion) -> pd.DataFrame:
@@ -178,9 +200,8 @@ def gap_report(
         solved = model.structure.constraints.solve(values)[0]
         gaps &= model.structure.applicability.reasons(solved, gaps) == APPLIES
     for rows, situation, fills in model.fills(values, gaps, n_jobs, confidence=confidence):
-        for i in np.flatnonzero(gaps[rows].any(axis=0)).tolist():
-            lines = _gap_lines(model, i, columns[i], fills, gaps[rows, i])
-            parts.append(lines.assign(at=rows[gaps[rows, i]], of=i, situation=situation))
+        lines = _fill_lines(model, columns, fills, rows, gaps[rows])
+        parts.append(lines.assign(situation=situation))
     unfilled = {i: columns[i].missing for i in set(range(schema.n_columns)) - set(schema.filled)}
     for i, missing in (unfilled | schema.unsettled(columns)).items():
         if missing.any():

@@ -28,7 +28,8 @@ class FoldSettings:
     enough: int = 400  # Cells of a column, beyond which its weights hardly improve.
     wanted: int = 125  # Small tables take more folds to reach this.
     folds: int = 5
-    plenty: int = 50_000  # Cells of all the columns together; a wide table takes no more folds.
+    plenty: int = 50_000  # Cells of all the columns together; a wide table takes no more folds,
+    fewest: int = 30  # unless each column would have too few cells for its own error.
     turns: int = 24  # Queries for each row. In a wider table, one query tests several cells.
     cells: int = 1_000_000  # In the queries of one fold; very wide tables get fewer turns.
     plain_share: float = 0.3  # Of the cells with companions, these are also tested without.
@@ -52,6 +53,7 @@ def choose_cells(
     shares = np.clip(FOLDS.enough / np.maximum(counts, 1), FOLDS.least_share, FOLDS.share)
     n_folds = math.ceil(FOLDS.wanted / max(np.median(shares * counts), 1))
     n_folds = min(n_folds, math.ceil(FOLDS.plenty / max(shares @ counts, 1)))
+    n_folds = max(n_folds, math.ceil(FOLDS.fewest / max(np.median(shares * counts), 1)))
     places = np.tile(_places(np.arange(len(observed)), rng)[:, None], observed.shape[1])
     shared = {id(unit): _places(unit, rng) for unit in units.values()}
     for i, unit in units.items():
@@ -100,7 +102,8 @@ class GapPatterns:
     @classmethod
     def of(cls, rows: Data) -> Self:
         observed = ~np.isnan(rows.values)
-        return cls(observed, _standardised(rows), companions(~observed))
+        chances = np.empty((observed.shape[1], 0)) if rows.schema.is_wide else companions(~observed)
+        return cls(observed, _standardised(rows), chances)
 
     def queries(
         self, cells: np.ndarray, rng: np.random.Generator

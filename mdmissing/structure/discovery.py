@@ -81,6 +81,9 @@ def discover(
 ) -> Structure:
     """Return the structure of a table whose rows are no mere copies of each other."""
     settings, rng = settings or DiscoverySettings(), rng or np.random.default_rng(0)
+    if data.schema.is_wide:  # Each search compares every two columns.
+        group, time = (None if key == AUTO else key for key in (settings.group, settings.time))
+        settings = replace(settings, relations=False, group=group, time=time)
     data = replace(data, logarithmic=find_logarithmic(data))
     data = find_keys(data, settings.group, settings.time, rng)
     constraints = find_constraints(data, settings.derived, settings.relations, rng)

@@ -46,6 +46,7 @@ class SearchSettings:
     tested_rows: int = 4000  # Enough to meet a member that is seldom other than zero.
     screened_rows: int = 600
     em_steps: int = 8
+    gaps: int = 64  # In a row, on average. EM costs their cube, so the emptiest terms are left out.
     unexplained: float = 0.2  # EM stops short of the zero that a formula would reach.
     terms: int = 13  # Twelve months and their total.
     weakest: float = 0.04  # Of the strongest term; weaker ones are added only if needed.
@@ -92,7 +93,9 @@ def nominate_pairs(
 def nominate_sets(terms: Sequence[Term], values: np.ndarray) -> Iterator[list[Term]]:
     """Yield each term that the others nearly explain, followed by those that do most for it."""
     Z = _standardised(term_values(terms, values[: max(SEARCH.screened_rows, 3 * len(terms))]))
-    usable = np.flatnonzero(np.sum(~np.isnan(Z), axis=0) > 10)
+    counts = np.sum(~np.isnan(Z), axis=0)
+    fullest = np.argsort(-counts, kind="stable")[: np.sum(counts > 10)]
+    usable = np.sort(fullest[np.cumsum(len(Z) - counts[fullest]) <= SEARCH.gaps * len(Z)])
     if not 2 <= len(usable) <= len(Z) / 2:
         return
     precision = fit_gaussian(Z[:, usable], 0.01, SEARCH.em_steps).precisions[0]

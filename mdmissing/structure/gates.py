@@ -283,7 +283,7 @@ def find_applicability(
     values, types = data.values, data.schema.types
     declared = [declare_condition(*entry, data) for entry in (applies or {}).items()]
     declared = [each for each in declared if types[each.column].fillable]
-    searched = np.array([each.fillable for each in types])
+    searched = np.array([each.fillable and not data.schema.is_wide for each in types])
     searched[[each.column for each in declared]] = searched[data.schema.n_columns :] = False
     found = find_conditions(data, np.isnan(values) & searched)
     conditions = with_inherited([*(each for each in declared if each.gates), *found], values)

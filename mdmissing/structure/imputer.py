@@ -34,7 +34,6 @@ from .gates import Completion
 from .keys import AUTO, Key, is_design
 from ..tables.columns import Column
 from ..tables.data import Data
-from ..tables.encoding import check_width
 from ..tables.frames import ArrayTable, Table, find_columns
 from ..tables.imputer import TableImputer, unsettled_warnings, warn
 from ..tables.numbers import Continuous
@@ -192,7 +191,6 @@ class StructuredImputer(TableImputer):
     def _learn(
         self, table: Table, schema: Schema, columns: list[Column], rng: np.random.Generator
     ) -> dict[str, Any]:
-        check_width(schema.types)
         group = key_position(table, schema, self.group, "group")
         time = key_position(table, schema, self.time, "time")
         fills_all = self.not_applicable == "fill"
@@ -209,7 +207,7 @@ class StructuredImputer(TableImputer):
             return self._learn(table, *infer_schema(table, recoded, True, self.snap), rng)
         structure = with_persons(structure, distinct)
         warn(unsettled_warnings(structure.schema, columns))
-        if not fills_all:
+        if not fills_all and not schema.is_wide:
             settled = {each.column for each in structure.applicability.conditions}
             settled |= {schema.names.index(name) for name in self.applies or {}}
             warn(blanks_that_may_mean_none(structure.data(values), set(schema.filled) - settled))

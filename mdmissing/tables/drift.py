@@ -14,7 +14,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ..foundations.screening import originals
 from .columns import Column
@@ -26,6 +25,7 @@ from .types import ColumnType, heading_words, names_a_time, names_an_identifier
 # %% ../../nbs/library/tables/drift.ipynb #0722189c
 @dataclass(frozen=True)
 class DriftSettings:
+    swapped: int = 200  # Changed columns that are compared in pairs. More are no mere swap.
     cells: int = 10  # Fewer say too little, in a batch or at fit.
     quantiles: int = 101
     noise: float = 1.5  # Over the root of the count, a distance that chance seldom passes.
@@ -66,11 +66,16 @@ def percentiles(values: np.ndarray) -> np.ndarray:
     return np.sort(values)[np.rint(places).astype(int)]
 
 
+def _centred_ranks(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)  # SciPy's rankdata takes ten times as long on a short column.
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") - len(values)) / 2
+
+
 def follows(values: np.ndarray, time: np.ndarray) -> bool:
     """Tell whether values rise or fall with a time."""
     both = np.flatnonzero(~np.isnan(values + time))
     both = both[:: 1 + len(both) // DRIFT.trend_rows]
-    a, b = (rankdata(each[both]) - (len(both) + 1) / 2 for each in (values, time))
+    a, b = _centred_ranks(values[both]), _centred_ranks(time[both])
     return bool(abs(a @ b) > DRIFT.trend * np.sqrt((a @ a) * (b @ b)))
 
 
@@ -241,7 +246,7 @@ def find_problem(each: Comparison, is_one_group: bool) -> tuple[str, str] | None
 def find_swaps(columns: list[Comparison]) -> Iterator[tuple[Comparison, Comparison]]:
     """Yield the pairs of columns that have each become the other."""
     changed, paired = [each for each in columns if each.has_changed()], set()
-    for a, b in combinations(changed, 2):
+    for a, b in combinations(changed[: DRIFT.swapped], 2):
         is_mutual = a not in paired and b not in paired and a.resembles(b) and b.resembles(a)
         if is_mutual and (a.has_new_values() or b.has_new_values()):
             paired |= {a, b}

@@ -41,6 +41,7 @@ from ..foundations.threads import count_threads, interruptible, single_blas_thre
 from .columns import Column
 from .data import Data
 from .drift import drift_warnings, profile_table
+from .encoding import MAX_WIDTH, check_width
 from .frames import PolarsTable, Table, open_table
 from .models import Method, Model, Solution, fit_matrix_model
 from .numbers import Continuous
@@ -83,7 +84,7 @@ EMPTY_EXCESS, EMPTY_RARITY = 3.0, 1e-3
 
 def chance_of_empty(gaps: np.ndarray) -> float:
     """Estimate how often a row lacks every column, from the `gaps` of rows that do not."""
-    gaps = gaps[:, np.argsort(gaps.sum(axis=0), kind="stable")].astype(np.float32)
+    gaps = gaps[:, np.argsort(gaps.sum(axis=0), kind="stable")[:MAX_WIDTH]].astype(np.float32)
     if not gaps[:, 0].any():
         return 0.0
     both = gaps.T @ gaps
@@ -281,6 +282,9 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def _check_params(self) -> None:
         """Refuse invalid values of the method's own parameters."""
 
+    def _check_width(self, width: int) -> None:
+        check_width(width)
+
     def _solve(self, Z: np.ndarray, layout: Layout, rng: np.random.Generator) -> Solution:
         """Fit the method to the encoded matrix `Z`, changing neither it nor the estimator."""
         raise NotImplementedError
@@ -325,7 +329,10 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             raise TypeError(f"fill_empty must be a single value, got {self.fill_empty!r}.")
         rng, table = make_generator(self.random_state), open_table(X)
         validate_data(self, _header(table), skip_check_array=True)
-        schema, columns = infer_schema(table, self._declare(table), self._reads_index, self.snap)
+        declared = self._declare(table)
+        self._check_width(len(table.names) - len(declared.ignored))  # Before they are all read.
+        schema, columns = infer_schema(table, declared, self._reads_index, self.snap)
+        self._check_width(schema.width)
         with collected_warnings() as warned, single_blas_thread():
             warn(suspicions(table, schema, columns))
             warn(gaps_that_stay(schema, columns, self.fill_empty))

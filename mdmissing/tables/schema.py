@@ -19,6 +19,7 @@ import pandas as pd
 
 from ..foundations.screening import originals
 from .columns import Column, read_cells, read_column
+from .encoding import MAX_WIDTH, Encoder
 from .frames import Table, find_columns
 from .labels import infer_label, is_identifier, numbers_records, with_orders_checked
 from mdmissing.tables.numbers import (
@@ -305,6 +306,16 @@ class Schema:
         return len(self.types) - len(self.levels)
 
     @cached_property
+    def width(self) -> int:
+        """The number of coordinates in the columns' blocks."""
+        return Encoder(self.types, {}).width
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are too many coordinates to compare every two."""
+        return self.width > MAX_WIDTH
+
+    @cached_property
     def filled(self) -> list[int]:
         """The columns whose gaps are filled."""
         own = enumerate(self.types[: self.n_columns])
@@ -386,7 +397,8 @@ def infer_schema(
         types.append(infer_type(columns[-1]))
     names = [*table.names, *(column.name for column in columns[len(table.names) :])]
     declared, index_names = replace(declared, labels=labels), list(table.index().names)
-    types = with_classes(types, [without_copies(column) for column in columns])
+    if Encoder(types, {}).width <= MAX_WIDTH:
+        types = with_classes(types, [without_copies(column) for column in columns])
     types = with_orders_checked(types, columns)
     if not snaps:
         types = [replace(t, snaps=False) if isinstance(t, Continuous) else t for t in types]
