@@ -1,12 +1,18 @@
 """The website's pages, as they stand before Quarto renders them."""
 
+import base64
+import io
 import json
 import os
 import re
+from collections import Counter
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
+from matplotlib.image import imread
+from scipy import ndimage
 
 from mdmissing.learners.registry import BUILT_IN
 from tools import ROOT
@@ -171,6 +177,18 @@ def test_the_limits_open_with_the_assumption_by_its_name():
 def test_the_manual_names_and_links_every_learner():
     page = (ROOT / "docs" / "choosing.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| \[(\w+)\]\(\.\./nbs/", page, re.MULTILINE)) == set(BUILT_IN)
+
+
+def test_each_class_has_a_mark_of_its_own_colour_in_the_regions_of_the_model_problem():
+    cells = nbformat.read(ROOT / "nbs" / "3_experiments.ipynb", 4).cells
+    (cell,) = [cell for cell in cells if "The regions that three classifiers" in cell.source]
+    image = imread(io.BytesIO(base64.b64decode(cell.outputs[0].data["image/png"])))[..., :3]
+    # A mark is a white disc with the class's number, in a ring of the class's colour.
+    patches, _ = ndimage.label(image.min(axis=2) > 0.95)
+    boxes = [(y, x) for y, x in ndimage.find_objects(patches) if 11 < x.stop - x.start < 18]
+    discs = [(y, x) for y, x in boxes if 11 < y.stop - y.start < 18]
+    rings = Counter(tuple(image[(y.start + y.stop) // 2, x.stop + 3]) for y, x in discs)
+    assert list(rings.values()) == [3] * 9
 
 
 def test_imports_point_the_way_that_the_guide_for_contributors_says():

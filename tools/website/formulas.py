@@ -17,6 +17,7 @@ STYLES = "site_libs/katex"
 WIDE_SPACE = re.compile(r"(?<!\\)\\q?quad\b")
 SHORT_FORMULA = 24  # Characters. One of no more fits a phone's line with room to spare.
 SHORT_SIDE = 4  # Characters, as in "Q =".
+PUNCTUATION = re.compile(r"[.,;:)?]+")
 DOLLARS = re.compile(r"\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)")
 
 
@@ -48,13 +49,16 @@ def group(parts: list[HtmlElement], kind: str) -> None:
 def keep_clauses_whole(formula: HtmlElement) -> None:
     """KaTeX lets a line break after any relation or operator. Allow less, so that sense survives.
 
-    A short formula in the text never breaks. A displayed one breaks between its clauses, which a
-    wide space parts; within a clause only if it must, and then not after a lone "Q =".
+    A formula in the text keeps the punctuation after it, and a short one never breaks. A displayed
+    one breaks between its clauses, which a wide space parts; within a clause only if it must, and
+    then not after a lone "Q =".
     """
     parts = formula.cssselect(".katex-html > .base")
     if "formula-block" not in formula.classes:
         if len(parts) > 1 and sum(len(text_of(part)) for part in parts) <= SHORT_FORMULA:
             group(parts, "unbroken")
+        if marks := PUNCTUATION.match(formula.tail or ""):
+            formula[-1].tail, formula.tail = marks[0], formula.tail[marks.end() :]
         return
     clauses: list[list[HtmlElement]] = [[]]
     for part in parts:
