@@ -1,6 +1,7 @@
 """Records in and out, and what a saved or pickled imputer holds and gives back."""
 
 import datetime as dt
+import hashlib
 import io
 import json
 import os
@@ -26,6 +27,7 @@ from sklearn.tree import DecisionTreeClassifier
 import mdmissing
 from mdmissing import AutoImputer, BisectionImputer, ChainedImputer, LocalImputer, SNEImputer, load
 from mdmissing.foundations import fitting
+from mdmissing.tables.labels import digest
 from mdmissing.tables.serialising import Reader, Writer
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -110,7 +112,7 @@ def members(path):
 
 def rewrite(path, change):
     held = change(members(path))
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in held.items():
             archive.writestr(name, data)
 
@@ -433,3 +435,42 @@ def test_the_classifiers_round_trip_through_skops(name):
     again = skops.io.loads(packed, trusted=skops.io.get_untrusted_types(data=packed))
     method = "transform" if name.endswith("Aggregator") else "predict_proba"
     assert_allclose(getattr(again, method)(X + 0.1), getattr(model, method)(X + 0.1), rtol=0)
+
+
+# The file of format 1
+
+
+def lasting_table():
+    """Return the rows in format1.mdm. Like that file, they and their makers must not change."""
+    return clinic(48).join(every_dtype().iloc[np.arange(48) % 24].set_axis(clinic(48).index))
+
+
+def write_format_1():
+    """Made format1.mdm, once. Its version is one before any release, so it is always refitted."""
+    X = lasting_table()
+    settings = {"ignore": ["secret"], "keep": ["name", "ssn"], "bounds": {"weight": (0, None)}}
+    imputer = AutoImputer(derived={"bmi": bmi}, **settings).fit(X.assign(bmi=bmi))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fitting, "this_version", lambda: "0.2.99")
+        imputer.save(FORMAT_1)
+    rewrite(FORMAT_1, lambda held: held | {"state.json": "null", "state.bin": b""})
+
+
+def test_the_file_of_format_1_still_opens():
+    with pytest.warns(UserWarning, match="0.2.99.*fitted again"):
+        imputer = load(FORMAT_1, derived={"bmi": bmi})
+    assert type(imputer) is AutoImputer and imputer.bounds == {"weight": (0, None)}
+    answer = imputer.transform({"kind": "large", "weight": 90.0, "height": 1.8})
+    assert answer["grade"] == "high" and answer["bmi"] == pytest.approx(90 / 1.8**2)
+    held = members(FORMAT_1)
+    reader = Reader(bytearray(held["mdmissing.bin"]), {}, {})
+    rows = pd.concat(reader.read(json.loads(held["mdmissing.json"])["rows"]))
+    expected = lasting_table().iloc[:, 3:].reset_index(drop=True)
+    got = rows[expected.columns].reset_index(drop=True)
+    assert_frame_equal(got.astype(object), expected.astype(object), check_exact=True)
+    hashed = hashlib.blake2b(b"person 000", digest_size=8).hexdigest()
+    assert rows["name"].iloc[0] == digest("Person 000", False)
+    assert (
+        digest("Person 000", False)[5:].translate(str.maketrans("ghijklmnop", "0123456789"))
+        == hashed
+    )
