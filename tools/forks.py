@@ -11,13 +11,13 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
+import numba
 from execnb.shell import CaptureShell
 from fastcore.nbio import nb2str, read_nb
 
 # Not mdmissing itself: a notebook must import what it uses.
 LIBRARIES = [
     "matplotlib.pyplot",
-    "numba",
     "pandas",
     "scipy.stats",
     "sklearn.datasets",
@@ -29,6 +29,7 @@ CELL_SECONDS = 900
 
 for library in LIBRARIES:
     import_module(library)
+numba.njit(lambda: 0)()  # Its first compilation loads the compiler.
 gc.freeze()  # Or each fork's collector would visit, and so copy, every object of theirs.
 
 
