@@ -33,9 +33,9 @@ def test_later_weather_is_no_worse_than_the_mean_and_is_covered(real_table):
     truth = real_table("nycflights13/weather").query("origin == 'JFK'")[:3000]
     truth = truth[["time_hour", "temp", "dewp", "humid", "pressure"]]
     X = ampute(truth, 0.15, columns=truth.columns[1:])
-    model = AutoImputer().fit(X[:2000])
+    models = [AutoImputer(random_state=seed).fit(X[:2000]) for seed in range(3)]
     new = X[2000:][truth["pressure"][2000:].notna()]
-    error, covered = scores(model, new, truth, "pressure")
+    error, covered = np.mean([scores(model, new, truth, "pressure") for model in models], axis=0)
     gaps = new.index[new["pressure"].isna()]
     assert error < 1.05 * np.sqrt(
         np.mean((truth["pressure"][gaps] - X["pressure"][:2000].mean()) ** 2)
@@ -141,7 +141,7 @@ def test_a_tested_row_is_outside_what_its_fold_was_fitted_on(seed):
     rng = np.random.default_rng(seed)
     table = panel(*rng.integers(2, 12, size=2), seed).sample(frac=0.8, random_state=seed)
     data = read_data(ampute(table, 0.1, columns="y"), group="unit_id", time="year")
-    plan = plan_new_rows(data, [2, 3], 2, False, rng)
+    plan = plan_new_rows(data, [2, 3], 2, rng)
     for fold in plan.folds:
         kept = data[~fold.withheld[:, 0] & ~fold.withheld[:, 1]]
         for row in fold.rows:

@@ -49,6 +49,13 @@ class Training:
     def censoring(self) -> Censoring:
         return Censoring(self.structure.data(self.values), self.limits, self.structure.constraints)
 
+    def including(self, columns: list[Column]) -> "Training":
+        """Return the rows with those of `columns` that are not yet among them."""
+        more = keep_training(columns, self.structure, np.random.default_rng(0))
+        new = match_rows(self.values, more.values) < 0
+        limits = self.limits.stacked(len(self.values), more.limits[new], new.sum())
+        return replace(self, values=np.vstack([self.values, more.values[new]]), limits=limits)
+
 
 def keep_training(
     columns: list[Column], structure: Structure, rng: np.random.Generator
@@ -215,6 +222,8 @@ class Sampling(TableImputer):
             A list of tables of the same kind as `X`, with its dtypes and no indicator columns.
         """
         check_integer("n_imputations", n_imputations, 1)
+        if getattr(self, "past_only", False):
+            raise ValueError("Draws use all the rows, so past_only=True cannot hold for them.")
         if n_sweeps is not None:
             check_integer("n_sweeps", n_sweeps, 1)
         rng = make_generator(self.random_state if random_state is None else random_state)

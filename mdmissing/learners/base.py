@@ -71,6 +71,8 @@ Cells = Mapping[int, np.ndarray]  # For some columns: the numbers of some rows.
 class Predictor:
     """A fitted learner."""
 
+    headroom: ClassVar[float] = 0.0  # As an excess: how far it may always pass a column's range.
+
     def predict(self, data: Data, wanted: Cells, context: Context) -> dict[int, Prediction]:
         """Predict the `wanted` cells, which are gaps of `data`, each from its own row."""
         raise NotImplementedError
@@ -90,6 +92,7 @@ class Learner:
     uses_keys: ClassVar[bool] = False  # It consults other rows by their group or time.
     extrapolates: ClassVar[bool] = False  # It answers only beyond the fitted times.
     prior: ClassVar[float] = 1.0  # Its relative weight before any evidence.
+    prior_cells: ClassVar[float] = 0.0  # The tested cells that this weight is worth.
     is_slow: ClassVar[bool] = False  # In a very long table it must repay its time.
     is_linear: ClassVar[bool] = False  # Its cost is linear in the number of columns.
     is_optional: ClassVar[bool] = False  # It goes on only if it helps in the first fold.
@@ -145,7 +148,9 @@ class Ensemble:
         for name, predictor in self.predictors.items():
             if wanted := {i: own for i, own in cells.items() if i in self.columns.get(name, ())}:
                 for i, prediction in predictor.predict(data, wanted, context).items():
-                    held = in_range(prediction, types[i].coding, excess[wanted[i]])
+                    held = in_range(
+                        prediction, types[i].coding, excess[wanted[i]] + predictor.headroom
+                    )
                     found.setdefault(i, {})[name] = held
         return found
 

@@ -107,9 +107,8 @@ class Forecast(Predictor):
 
     def predict(self, data: Data, wanted: Cells, context: Context) -> dict[int, Prediction]:
         coordinates, related = self.features.coordinates, self.features.related
-        around = Neighbourhood.of(data, self.history.find(data), self.history, coordinates)
-        summaries = around.summarise(self.features.pseudo_rows)
-        others, is_new = other_features(around.own, summaries), self.extent.lead(data) > 0
+        summaries, others = self.features.summaries(data, self.history)
+        is_new = self.extent.lead(data) > 0
         result, farthest = {}, self.horizons[-1].distance
         for i, cells in wanted.items():
             parts = []
@@ -124,7 +123,9 @@ class Forecast(Predictor):
                     )
                     linked = linked + share * model.ridge.predict(X)
                     spread += share * model.error * np.sqrt(each.distance)
-                parts.append(np.where(is_new[cells] & (t.beyond != 0), linked, np.nan))
+                # Only with declared keys is the panel model tested between two new rows.
+                answers = (t.beyond != 0) if data.declared else (t.distance > 0)
+                parts.append(np.where(is_new[cells] & answers, linked, np.nan))
             spread *= np.maximum(remoteness(t) / np.sqrt(farthest), 1)
             result[i] = coordinates.links[i].prediction(np.column_stack(parts), spread)
         return result
@@ -137,7 +138,7 @@ class ForecastLearner(Learner):
     def columns(self, data: Data) -> list[int]:
         return PanelLearner().columns(data) if data.time_column is not None else []
 
-    def fit(self, data: Data, context: Context) -> Forecast:
+    def fit(self, data: Data, context: Context) -> Predictor:
         rows = context.shared(panel_rows, data)
         horizons: list[Horizon] = []
         features, positions = rows.features, rows.around.positions

@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..foundations.fitting import seeded
 from .base import Cells, Context, Learner, Prediction, Predictor
-from .forecast import ForecastLearner, TrendLearner
+from .forecast import TrendLearner
 from .forest import ForestLearner
 from .kernel import KernelLearner
 from .low_rank import LowRank
@@ -24,6 +24,8 @@ from .matrix import MatrixPredictor, training_matrix
 from .mixtures import COARSE, COMPRESSED, FINE, GAUSSIAN
 from .panel import PanelLearner
 from .simple import Mean, Neighbours, Vote
+from ..series.adjustment import SeasonalForecastLearner
+from ..series.learner import AUTOREGRESSION, StructuralLearner
 from ..structure.imputer import StructuredImputer
 from ..tables.adapter import AdaptedImputer
 from ..tables.columns import read_column
@@ -43,7 +45,9 @@ BUILT_IN: dict[str, Learner] = {
     "low_rank": LowRank(),
     "vote": Vote(),
     "panel": PanelLearner(),
-    "forecast": ForecastLearner(),
+    "series": AUTOREGRESSION,
+    "structural": StructuralLearner(),
+    "forecast": SeasonalForecastLearner(),
     "trend": TrendLearner(),
 }
 

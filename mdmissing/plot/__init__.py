@@ -7,6 +7,7 @@ from .style import COLORS, STYLE
 from .classifiers import decision_surface
 from .results import chains
 from .classifiers import label_weights
+from .timelines import series
 
 __all__ = [
     "COLORS",
@@ -20,4 +21,5 @@ __all__ = [
     "gaps",
     "label_weights",
     "report",
+    "series",
 ]

@@ -7,7 +7,7 @@ __all__ = ['AutoImputer']
 
 # %% ../../nbs/library/stacking/estimator.ipynb #1a25a3cb
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from mdmissing.foundations.checks import (
     Scalar,
     Seed,
     TableLike,
+    check_flag,
     check_real,
 )
 from ..foundations.threads import interruptible, single_blas_thread
@@ -38,6 +39,7 @@ from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.encoding import WIDEST, check_width
 from ..tables.records import Records
+from ..tables.saving import keep_rows
 
 # %% ../../nbs/library/stacking/estimator.ipynb #8d38c6fb
 class AutoImputer(Sampling, StructuredImputer):
@@ -49,6 +51,10 @@ class AutoImputer(Sampling, StructuredImputer):
         Imputers to try besides the built-in learners; a dict gives them names. They may be
         from this package or be any scikit-learn imputer, which receives the table
         standardised and with its labels as indicators. A `Learner` may be listed too.
+    past_only : bool, default=False
+        Fill each row from itself and from earlier rows, of the fit or of the same call, and from
+        no later one. For a backtest, fit on the rows before it, since the models' parameters
+        come from all the fitted rows. It needs a time, and `sample` refuses it.
     {structure parameters}
     {common parameters}
 
@@ -85,6 +91,7 @@ class AutoImputer(Sampling, StructuredImputer):
         | Mapping[str, ImputerLike | Learner]
         | None = None,
         *,
+        past_only: bool = False,
         relations: bool = True,
         derived: DerivedColumns | None = None,
         applies: DerivedColumns | None = None,
@@ -123,10 +130,12 @@ class AutoImputer(Sampling, StructuredImputer):
             verbose=verbose,
         )
         self.candidates = candidates
+        self.past_only = past_only
 
     def _check_params(self) -> None:
         super()._check_params()
         with_candidates(self.candidates)
+        check_flag("past_only", self.past_only)
 
     def _check_width(self, width: int) -> None:
         check_width(width, WIDEST)
@@ -151,6 +160,43 @@ class AutoImputer(Sampling, StructuredImputer):
             "report_": column_report(model, columns, results, learners, notes, sources),
             "_training": keep_training(columns, model.structure, draws),
         }
+
+    def as_data(self, X: TableLike) -> Data:
+        """Return the rows of `X` as the learners see them: numbers, with their keys and clock."""
+        columns = self._with_means(self._open(X)[1])
+        return self.model_.structure.data(self.model_.schema.values(columns))
+
+    def update(self, X: TableLike | Records) -> Self:
+        """Add rows to the history that later fills draw on, without fitting again.
+
+        The models, their weights and the intervals stay as they were fitted.
+
+        Parameters
+        ----------
+        X : array, series, data frame, dict or list of dict
+            New rows, with their gaps unfilled. Rows that are already known change nothing.
+
+        Returns
+        -------
+        self
+        """
+        table, columns = self._read(X, serving=True)
+        if self.group_ is None and self.time_ is None:
+            raise ValueError(
+                "update needs a group or a time, and the imputer uses neither. Fit it again."
+            )
+        if table.n_rows == 0:
+            return self
+        rows = [*self._rows, keep_rows(table, self.model_.schema, columns)]
+        values, numbered = self.model_.schema.values(self._with_means(columns)), self._numbered
+        with single_blas_thread(), interruptible():
+            model = self.model_.knowing(values, self.n_jobs)
+            training = self._training.including(columns)
+        if numbered is not None:
+            new = ~np.isin(values[:, -1], numbered.time)
+            numbered = numbered.with_values(np.vstack([numbered.values, values[new]]))
+        self.model_, self._training, self._numbered, self._rows = model, training, numbered, rows
+        return self
 
     def explain(self, X: TableLike | Records, confidence: float = 0.9) -> pd.DataFrame:
         """Return each gap's fill, how sure it is, and where it came from.

@@ -20,7 +20,7 @@ from .model import AutoModel, Stack
 from .new_rows import plan_new_rows
 from .responses import Response, response_of
 from .stacker import fit_stacker, open_cells, useless
-from .validation import plan_folds, withholds_little
+from .validation import by_runs, plan_folds, withholds_little
 from .wide import fit_shared_stacker, linear_learners, needs_linear_fit
 from ..structure.constraints import Constraints
 from ..structure.discovery import Structure
@@ -163,7 +163,7 @@ def validate(
         rest, ensemble = run([*folds[1:], final])
         return {FITTED: joined(first, rest, learners)}, ensemble, learners
     situations = {FITTED: joined(first, run(folds[1:])[0] if folds[1:] else {}, learners)}
-    plan = plan_new_rows(data, targets, len(folds) // 3 + 1, structure.declared, context.rng)
+    plan = plan_new_rows(data, targets, len(folds) // 3 + 1, context.rng)
     found, ensemble = run([*plan.folds, final], for_new_rows=True)
     for number in np.unique(plan.situations[plan.situations > 0]):
         own = {i: tested[plan.situations[tested.rows] == number] for i, tested in found.items()}
@@ -183,6 +183,7 @@ def fit_stack(
     """Return the model, and what validation found in each situation."""
     learners = linear_learners(learners) if needs_linear_fit(data) else learners
     situations, ensemble, learners = validate(data, structure, learners, context, label)
+    situations[FITTED] = by_runs(situations[FITTED], data)
     price, stacks, results = PRICE * (len(fitted_rows(data)) < len(data)), {}, {}
     for situation, found in situations.items():
         fitted = fit_situation(found, data, structure.constraints, learners, price)

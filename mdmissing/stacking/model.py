@@ -15,11 +15,14 @@ from typing import Self
 import numpy as np
 
 from ..learners.base import Ensemble
+from ..learners.panel import History
 from .responses import response_of
 from .stacker import ColumnStacker
 from ..structure.constraints import Constraints, Guesses, Trait, find_traits, trait_fills
 from ..structure.discovery import Structure
+from ..structure.gates import APPLIES
 from ..structure.situations import FITTED, SITUATIONS
+from ..structure.totals import rising
 from ..tables.data import Data
 from ..tables.encoding import Encoder
 from ..tables.models import chunks
@@ -40,14 +43,16 @@ class Fills:
     margin: np.ndarray
     probability: np.ndarray
     probabilities: dict[int, np.ndarray]  # Of each level, in the columns that have few.
+    least: np.ndarray | float = -np.inf  # What the readings around the gaps of a total allow.
+    most: np.ndarray | float = np.inf
 
     @property
     def lower(self) -> np.ndarray:
-        return np.minimum(self.estimates - self.margin, self.values)
+        return np.minimum(np.maximum(self.estimates - self.margin, self.least), self.values)
 
     @property
     def upper(self) -> np.ndarray:
-        return np.maximum(self.estimates + self.margin, self.values)
+        return np.maximum(np.minimum(self.estimates + self.margin, self.most), self.values)
 
 # %% ../../nbs/library/stacking/model.ipynb #1b3b00c6
 LEAD = 0.5  # Of the fitted span. That far beyond it, the square of an interval's width doubles.
@@ -83,6 +88,7 @@ class Stack:
         """Estimate each of the `gaps` on its own."""
         solved, sources = self.constraints.solve(given.values)
         asked, estimates, data = gaps & np.isnan(solved), solved.copy(), given.with_values(solved)
+        sources[gaps & ~np.isnan(given.values)] = BY_KEYS  # Restored from the order of the rows.
         margin, probability = np.full((2, *solved.shape), np.nan)
         fills = Fills(solved, sources, estimates, 0.0 * asked, margin, probability, {})
         predictions = replace(ensemble, columns=self.columns).predict(data, asked, n_jobs)
@@ -107,9 +113,18 @@ class Stack:
                 estimates[cells, i] = column.decode(np.zeros((cells.sum(), 0)))
         return fills
 
-    def reconciled(self, fills: Fills, gaps: np.ndarray, traits: list[Trait]) -> Fills:
+    def reconciled(
+        self, fills: Fills, gaps: np.ndarray, traits: list[Trait], totals: dict[int, np.ndarray]
+    ) -> Fills:
         """Turn estimates into values that their columns could hold, and that agree."""
         asked, snapped = gaps & np.isnan(fills.values), fills.values.copy()
+        if totals:
+            fills = replace(
+                fills, least=np.full(gaps.shape, -np.inf), most=np.full(gaps.shape, np.inf)
+            )
+        for i, (risen, least, most) in totals.items():
+            fills.estimates[asked[:, i], i] = risen[asked[:, i]]
+            np.asarray(fills.least)[:, i], np.asarray(fills.most)[:, i] = least, most
         for i in np.flatnonzero(asked.any(axis=0)).tolist():
             cells = asked[:, i]
             snapped[cells, i] = self.constraints.schema.snap(i, fills.estimates[cells, i])
@@ -132,6 +147,7 @@ class AutoModel:
     ensemble: Ensemble
     stacks: dict[str, Stack]  # By situation.
     traits: list[Trait] = field(default_factory=list)
+    history: History | None = None  # Kept if the table has totals.
 
     @property
     def schema(self) -> Schema:
@@ -170,20 +186,43 @@ class AutoModel:
                 )
                 yield rows[own], situation, stack, fills
 
+    def estimated(self, values: np.ndarray, columns: list[int], n_jobs: int | None) -> np.ndarray:
+        """Return the rows with what is solved, and with estimates for the rest of `columns`."""
+        result = self.solved(self.structure.data(values)).values
+        gaps = np.isnan(result) & np.isin(range(result.shape[1]), columns)
+        for rows, _, _, fills in self.estimates(values, gaps, n_jobs):
+            result[rows] = fills.estimates
+        return result
+
+    def with_history(self, values: np.ndarray) -> Self:
+        """Return the model whose learners and totals also consult these rows."""
+        data, history = self.solved(self.rows(values)), None
+        if self.structure.totals:
+            history = self.history.including(data) if self.history else History.of(data)
+        return replace(self, ensemble=self.ensemble.updated(data), history=history)
+
     def knowing(self, values: np.ndarray, n_jobs: int | None) -> Self:
         """Return the model that also draws on these rows, for histories and traits."""
-        data = self.solved(self.rows(values))
-        model = replace(self, ensemble=self.ensemble.updated(data))
+        model, constraints = self.with_history(values), self.structure.constraints
 
         def estimate(chosen: np.ndarray) -> np.ndarray:
-            result = data.values[chosen]
-            gaps = np.isnan(result) & np.isin(range(result.shape[1]), self.schema.filled)
-            for rows, _, _, fills in model.estimates(values[chosen], gaps, n_jobs):
-                result[rows] = fills.estimates
-            return result
+            return model.estimated(values[chosen], self.schema.filled, n_jobs)
 
-        found = find_traits(self.structure.constraints, data.values, estimate)
+        found = find_traits(constraints, constraints.solve(values)[0], estimate)
         return replace(model, traits=[*found, *self.traits])
+
+    def totals(
+        self, values: np.ndarray, gaps: np.ndarray, n_jobs: int | None
+    ) -> dict[int, np.ndarray]:
+        """Return, for each total that has gaps, its rising estimates and their limits."""
+        columns = [i for i in self.structure.totals if gaps[:, i].any()]
+        if not columns or self.history is None:
+            return {}
+        data = self.solved(self.rows(values))
+        history, estimates = self.history.including(data), self.estimated(values, columns, n_jobs)
+        own, guesses = history.find(data), np.full(history.rows.values.shape, np.nan)
+        guesses[own] = estimates
+        return {i: rising(history.rows, i, guesses[:, i])[:, own] for i in columns}
 
     def fills(
         self,
@@ -194,11 +233,28 @@ class AutoModel:
         confidence: float = 0.9,
     ) -> Iterator[tuple[np.ndarray, str, Fills]]:
         """Yield some rows at a time, with their situation and their fills."""
-        model = self.knowing(values, n_jobs) if self.structure.declared else self
+        model = self
+        if self.structure.past_only:  # A trait would draw on all the rows of its group.
+            model = self.with_history(values)
+        elif self.structure.declared:
+            model = self.knowing(values, n_jobs)
+        totals = model.totals(values, gaps, n_jobs)
         for rows, situation, stack, fills in model.estimates(
             values, gaps, n_jobs, label, confidence
         ):
-            yield rows, situation, stack.reconciled(fills, gaps[rows], model.traits)
+            own = {i: each[:, rows] for i, each in totals.items()}
+            yield rows, situation, stack.reconciled(fills, gaps[rows], model.traits, own)
+
+    def intervals(self, values: np.ndarray, column: int, confidence: float) -> np.ndarray:
+        """Return for each row the fill of one column and the ends of its interval, or NaN."""
+        gaps, result = (
+            np.isnan(values) & np.isin(range(values.shape[1]), self.schema.filled),
+            np.full((len(values), 3), np.nan),
+        )
+        gaps &= self.structure.applicability.reasons(values, gaps) == APPLIES
+        for rows, _, fills in self.fills(values, gaps, 1, confidence=confidence):
+            result[rows] = np.array([fills.values, fills.lower, fills.upper])[:, :, column].T
+        return np.where(gaps[:, [column]], result, np.nan)
 
     def complete(
         self, values: np.ndarray, gaps: np.ndarray, n_jobs: int | None, label: str | None = None

@@ -59,13 +59,14 @@ class NewRows:
 
 
 def plan_new_rows(
-    data: Data, targets: Collection[int], n_folds: int, declared: bool, rng: np.random.Generator
+    data: Data, targets: Collection[int], n_folds: int, rng: np.random.Generator
 ) -> NewRows:
     early, late = end_rows(data.time)
     units, situations = row_units(data, early | late, rng), np.zeros(len(data), int)
     n_groups = 0 if data.group_column is None else units.max() + 1
     size = min(max(round(NEW_ROWS.groups * n_groups), 1), n_groups // 2)
-    in_company = declared & (units // FIFTHS % 2 == 1 if n_groups else early)
+    some = units // FIFTHS % 2 == 1 if n_groups else early
+    in_company = data.past_only | data.declared & some
     observed, folds = ~np.isnan(data.values), []
     patterns, is_target = GapPatterns.of(data), np.isin(range(observed.shape[1]), list(targets))
     for k in range(min(n_folds, n_groups // size) if size else 1):

@@ -138,7 +138,7 @@ def _gap_lines(
         known = ~np.isnan(ends)
         if known.any():
             exact = fills.sources[cells, i][known] >= 0
-            held = np.where(exact, each.computed(ends[known]), each.nearest(ends[known]))
+            held = np.where(exact, each.computed(ends[known]), each.interval_end(ends[known]))
             side = np.minimum if name == "lower" else np.maximum
             held = side(held, fills.values[cells, i][known])
             lines[name][known] = each.cells(held, column).astype(object).to_numpy()

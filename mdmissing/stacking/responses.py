@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TESTED_SPREAD', 'CALIBRATION_PRIOR', 'RESPONSES', 'Blended', 'Estimates', 'Response', 'NumberResponse',
-           'LevelResponse', 'ManyLevelResponse', 'response_of']
+           'DirectionResponse', 'LevelResponse', 'ManyLevelResponse', 'response_of']
 
 # %% ../../nbs/library/stacking/responses.ipynb #a5a69693
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from .core import Margins, conformal_quantile, fit_margins
+from ..structure.directions import Direction, shorter_way
 from ..tables.labels import Label, ManyLevels
 from ..tables.numbers import Continuous, Line, fit_line
 from ..tables.types import ColumnType
@@ -92,8 +93,15 @@ class NumberResponse(Response):
             np.where(abs(values - inside) < 1e-9 * abs(span.scale), inside, values), *limits
         )
 
+    def misses(self, mean: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        return (mean - self.encode(truth))[:, 0]
+
+    def height(self, mean: np.ndarray) -> np.ndarray:
+        """Return the property of a prediction with which its error may grow."""
+        return np.maximum(mean[:, 0] - self.column.coding.low, 0)
+
     def features(self, blended: Blended, reach: float) -> np.ndarray:
-        height, spread = np.maximum(blended.mean[:, 0] - self.column.coding.low, 0), blended.spread
+        height, spread = self.height(blended.mean), blended.spread
         level = np.maximum(spread / reach, 1)
         return np.column_stack([level, spread, blended.disagreement, spread * height])
 
@@ -101,8 +109,9 @@ class NumberResponse(Response):
         self, blended: Blended, truth: np.ndarray, rows: np.ndarray
     ) -> tuple[Margins, float]:
         reach = np.quantile(blended.spread, TESTED_SPREAD) + 1e-9 if len(truth) else 1.0
-        errors = (blended.mean - self.encode(truth))[:, 0]
-        return fit_margins(errors, self.features(blended, reach), rows), reach
+        return fit_margins(
+            self.misses(blended.mean, truth), self.features(blended, reach), rows
+        ), reach
 
     def estimate(
         self, blended: Blended, calibration: tuple[Margins, float], confidence: float
@@ -114,6 +123,18 @@ class NumberResponse(Response):
 
     def certainty(self, errors: np.ndarray, confidence: float) -> tuple[float, float]:
         return np.fmin(conformal_quantile(errors, confidence), errors.max(initial=0)), np.nan
+
+
+class DirectionResponse(NumberResponse):
+    def decode(self, mean: np.ndarray) -> np.ndarray:
+        return self.column.decode(mean)
+
+    def misses(self, mean: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        return shorter_way(self.decode(mean) - truth) / abs(self.column.span.scale)
+
+    def height(self, mean: np.ndarray) -> np.ndarray:
+        """The nearer a point is to the centre of the circle, the less sure is its angle."""
+        return np.abs(1 - np.linalg.norm(self.column.centre + self.column.radius * mean, axis=1))
 
 # %% ../../nbs/library/stacking/responses.ipynb #084c30f8
 CALIBRATION_PRIOR = (0.0, 1.0), (0.7, 0.5)  # No change, and the standard deviations about that.
@@ -170,7 +191,12 @@ class ManyLevelResponse(LevelResponse):
         return mean[:, 1]
 
 
-RESPONSES = {Continuous: NumberResponse, Label: LevelResponse, ManyLevels: ManyLevelResponse}
+RESPONSES = {
+    Direction: DirectionResponse,
+    Continuous: NumberResponse,
+    Label: LevelResponse,
+    ManyLevels: ManyLevelResponse,
+}
 
 
 def response_of(column: ColumnType) -> Response:

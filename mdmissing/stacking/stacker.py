@@ -351,9 +351,8 @@ def fit_stacker(
     priors = {}
     for (kind, names), grams in pooled.items():
         prior = np.array([learners[name].prior for name in names])
-        priors[kind, names] = grams.weights(
-            np.tile(prior / prior.sum(), (FIFTHS + 1, 1)), STACK.pooled_pull
-        )
+        pull = STACK.pooled_pull + sum(learners[name].prior_cells for name in names)
+        priors[kind, names] = grams.weights(np.tile(prior / prior.sum(), (FIFTHS + 1, 1)), pull)
     blends: dict[int, list[Blend]] = {i: [] for i in found}
     for (i, names), (own, grams) in cases.items():
         prices = [price * learners[name].is_slow for name in names]

@@ -26,6 +26,7 @@ from mdmissing.structure.lookups import (
     without_cycles,
 )
 from .pairwise import find_exclusions, find_orders, find_zero_rules
+from .totals import find_totals
 from ..tables.data import Data
 from ..tables.numbers import UNBOUNDED, Continuous, FewValues, Semicontinuous
 from ..tables.schema import Schema
@@ -188,6 +189,7 @@ def find_constraints(
     exclusions = find_exclusions(values, schema.types, rng, data.keys)
     rules += [rule for rule in exclusions if not any(set(rule.members) <= e for e in implied)]
     rules += find_zero_rules(data, rules)
+    rules += find_totals(data, rules)
     return Constraints(rules, schema)
 
 

@@ -11,6 +11,7 @@ __all__ = ['SKEWNESS', 'PERSON_WORDS', 'KEY_WORDS', 'EMAIL', 'FULL_NAME', 'CODE'
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from .constraints import Constraints, find_constraints
 from .gates import Applicability, find_applicability
 from .keys import AUTO, KEYS, Key, find_keys
 from .lookups import Lookup
+from .periods import with_clock
+from .totals import Total
+from ..tables.clock import Clock, RowOrder
 from ..tables.data import Data
 from ..tables.encoding import fit_encoder, fit_voters
 from ..tables.labels import NUMBER_WORDS, PHONE_WORDS, Levels, ManyLevels
@@ -36,6 +40,7 @@ class DiscoverySettings:
     time: Key = "auto"
     applies: Mapping | None = None
     fills_all: bool = False  # Even the cells that do not apply.
+    past_only: bool = False
 
     @property
     def names_keys(self) -> bool:
@@ -52,14 +57,34 @@ class Structure:
     logarithmic: frozenset[int] = frozenset()
     declared: bool = False  # The user named the group or the time.
     applicability: Applicability = field(default_factory=Applicability)
+    clock: Clock | None = None
+    past_only: bool = False
 
     @property
     def schema(self) -> Schema:
         return self.constraints.schema
 
+    @property
+    def totals(self) -> list[int]:
+        return [rule.members[0] for rule in self.constraints.rules if isinstance(rule, Total)]
+
+    def with_schema(self, **changes: Any) -> Self:
+        schema = replace(self.schema, **changes)
+        return replace(self, constraints=replace(self.constraints, schema=schema))
+
     def data(self, values: np.ndarray) -> Data:
         """Return some rows of the table with their keys and scales."""
-        return Data(values, self.schema, self.group_column, self.time_column, self.logarithmic)
+        keys = self.group_column, self.time_column
+        return Data(
+            values,
+            self.schema,
+            *keys,
+            self.logarithmic,
+            None,
+            self.clock,
+            self.declared,
+            self.past_only,
+        )
 
 # %% ../../nbs/library/structure/discovery.ipynb #2f1114b6
 SKEWNESS = 1.0  # Beyond this, an analysis is as likely to use the logarithm.
@@ -85,10 +110,15 @@ def discover(
         group, time = (None if key == AUTO else key for key in (settings.group, settings.time))
         settings = replace(settings, relations=False, group=group, time=time)
     data = replace(data, logarithmic=find_logarithmic(data))
-    data = find_keys(data, settings.group, settings.time, rng)
+    data = with_clock(find_keys(data, settings.group, settings.time, rng))
     constraints = find_constraints(data, settings.derived, settings.relations, rng)
     keys = data.group_column, data.time_column
-    structure = Structure(constraints, *keys, data.logarithmic, settings.names_keys)
+    declared, past_only = settings.names_keys or settings.past_only, settings.past_only
+    structure = Structure(
+        constraints, *keys, data.logarithmic, declared, clock=data.clock, past_only=past_only
+    )
+    if data.clock and isinstance(settings.time, int) and not past_only:
+        structure = structure.with_schema(order=RowOrder(data.clock, keys[0], settings.time))
     if settings.fills_all:
         return structure
     return replace(structure, applicability=find_applicability(data, settings.applies, rng))

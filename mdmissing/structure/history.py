@@ -65,7 +65,7 @@ class Timeline:
         itself = (own >= 0) & (self.places[own] >= start) & (self.places[own] < stop)
         left = np.where(itself, self.places[own], np.searchsorted(self.keys, keys))
         left = np.clip(left, start, stop)
-        return Positions(start, stop, left, left + itself, rows.time)
+        return Positions(start, stop, left, stop if rows.past_only else left + itself, rows.time)
 
 
 def make_timeline(rows: Data) -> Timeline:

@@ -29,15 +29,18 @@ from mdmissing.foundations.checks import (
 from ..foundations.screening import originals
 from .applicability import blanks_that_may_mean_none
 from .constraints import Constraints
+from .directions import with_directions
 from .discovery import DiscoverySettings, Structure, discover, with_persons
 from .gates import Completion
 from .keys import AUTO, Key, is_design
+from .periods import clock_attributes
+from .positions import first_position
 from ..tables.columns import Column
 from ..tables.data import Data
 from ..tables.frames import ArrayTable, Table, find_columns
 from ..tables.imputer import TableImputer, unsettled_warnings, warn
 from ..tables.numbers import Continuous
-from ..tables.schema import Declarations, Schema, infer_schema
+from ..tables.schema import POSITION, Declarations, Schema, infer_schema
 
 # %% ../../nbs/library/structure/imputer.ipynb #d02982cb
 DerivedColumns: TypeAlias = Mapping[Any, Callable[[pd.DataFrame], ArrayLike | pd.Series]]
@@ -49,6 +52,10 @@ def key_position(table: Table, schema: Schema, wanted: ColumnKey, parameter: str
         raise TypeError(f"{parameter} must name one column. Combine several into one first.")
     if wanted is None or wanted == AUTO:
         return None if wanted is None else AUTO
+    if parameter == "time" and schema.declared.ordered:
+        levels = range(schema.n_columns, len(schema.types))
+        times = [i for i in levels if isinstance(schema.types[i], Continuous)]
+        return max(times, key=lambda i: (schema.types[i].is_time, i))
     if wanted in schema.names:
         position = schema.names.index(wanted)
     else:
@@ -99,7 +106,9 @@ STRUCTURE_PARAMETERS = """relations : bool, default=True
         The column or index level that says whose row it is, and the one that says when. "auto"
         searches for it, and None turns it off. A serial number can be the time, since records
         are numbered as they come in. A row draws on the fitted rows of its group. Once
-        either is named, it draws on the other rows of the same call too."""
+        either is named, it draws on the other rows of the same call too. ``time="index"`` names
+        an index of times, or else says that the rows are in order. A later call then follows the
+        fitted rows, unless it repeats some of them."""
 
 STRUCTURE_ATTRIBUTES = """relations_ : DataFrame
         One row for each relation: its ``kind``, the ``relation`` in words, the rows that bear it
@@ -109,7 +118,14 @@ STRUCTURE_ATTRIBUTES = """relations_ : DataFrame
         Where columns do not apply, such as "employment does not apply where age < 16".
     group_, time_ : column name or None
         The group and the time that are used: those declared, or found. A date index
-        without a name is called "index"."""
+        without a name is called "index".
+    step_ : Timedelta, float or None
+        The time from one row of a series to the next, if the times are regular.
+    periods_ : list of float
+        The lengths of the seasons that were found, in steps.
+    absent_times_ : DataFrame or None
+        Where a regular series has times with no row: the ``group`` if there is one, the times
+        that the pause comes ``after`` and ``before``, and the ``steps`` that are absent."""
 
 
 class StructuredImputer(TableImputer):
@@ -117,6 +133,8 @@ class StructuredImputer(TableImputer):
 
     _reads_index = True
     _found: Structure
+    _numbered: Data | None  # The known rows, if their positions are their times.
+    past_only = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -177,7 +195,9 @@ class StructuredImputer(TableImputer):
     def _declare(self, table: Table) -> Declarations:
         declared = super()._declare(table)
         groups = {i for i, name in enumerate(table.names) if repr(name) == repr(self.group)}
-        return replace(declared, labels=declared.labels | groups, censored=frozenset())
+        ordered = repr(self.time) == repr("index") and "index" not in table.names
+        labels = declared.labels | groups
+        return replace(declared, labels=labels, censored=frozenset(), ordered=ordered)
 
     def _learn_given(
         self, structure: Structure, distinct: Data, columns: list[Column], rng: np.random.Generator
@@ -195,7 +215,7 @@ class StructuredImputer(TableImputer):
         time = key_position(table, schema, self.time, "time")
         fills_all = self.not_applicable == "fill"
         settings = DiscoverySettings(
-            self.relations, self.derived, group, time, self.applies, fills_all
+            self.relations, self.derived, group, time, self.applies, fills_all, self.past_only
         )
         values, gaps = schema.values(columns), schema.gaps(columns)
         is_original = originals(values) == np.arange(len(values))
@@ -205,6 +225,13 @@ class StructuredImputer(TableImputer):
         if subject := numbered_subject(structure.data(distinct), gaps):
             recoded = replace(schema.declared, labels=schema.declared.labels | subject)
             return self._learn(table, *infer_schema(table, recoded, True, self.snap), rng)
+        if self.past_only and structure.time_column is None:
+            raise ValueError(
+                'past_only needs a time. Name its column in `time`, or pass time="index".'
+            )
+        structure = with_directions(structure, columns, values)
+        values = structure.schema.values(columns) if structure.schema is not schema else values
+        distinct = values if is_original.all() else values[is_original]
         structure = with_persons(structure, distinct)
         warn(unsettled_warnings(structure.schema, columns))
         if not fills_all and not schema.is_wide:
@@ -214,13 +241,28 @@ class StructuredImputer(TableImputer):
         structure, learned = self._learn_given(structure, structure.data(distinct), columns, fit)
         group, time = structure.group_column, structure.time_column
         sources = structure.constraints.solve(values)[1]
-        return learned | {
-            "_found": structure,
-            "relations_": relation_report(structure.constraints, sources[gaps]),
-            "conditions_": [each.describe(schema) for each in structure.applicability.conditions],
-            "group_": None if group is None else schema.names[group],
-            "time_": None if time is None else schema.names[time],
-        }
+        return (
+            learned
+            | clock_attributes(structure.data(values))
+            | {
+                "_found": structure,
+                "_numbered": structure.data(values) if POSITION in schema.levels else None,
+                "relations_": relation_report(structure.constraints, sources[gaps]),
+                "conditions_": [
+                    each.describe(schema) for each in structure.applicability.conditions
+                ],
+                "group_": None if group is None else schema.names[group],
+                "time_": None if time is None else schema.names[time],
+            }
+        )
+
+    def _open(self, X: Any, serving: bool = False) -> tuple[Table, list[Column]]:
+        table, columns = super()._open(X, serving)
+        if self._numbered is not None and table.n_rows:
+            rows = self._found.data(self._found.schema.values(columns))
+            start = first_position(self._numbered, rows)
+            columns[-1] = replace(columns[-1], values=start + rows.time)
+        return table, columns
 
     def _completion(self, table: Table, values: np.ndarray, gaps: np.ndarray) -> Completion:
         """Fill the gaps that apply. The rest get a constant if a model comes next."""

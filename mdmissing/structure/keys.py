@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['AUTO', 'Key', 'KEYS', 'KeySettings', 'Dissimilarity', 'make_dissimilarity', 'could_name_groups', 'score_group',
-           'is_design', 'score_times', 'score_options', 'cluster_p_value', 'find_weak_clusters', 'find_keys']
+           'is_design', 'is_seasonal', 'score_times', 'score_options', 'cluster_p_value', 'find_weak_clusters',
+           'find_keys']
 
 # %% ../../nbs/library/structure/keys.ipynb #43d4f564
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ import pandas as pd
 from scipy import stats
 
 from .formula_search import correlations
+from .periods import with_clock
 from ..tables.data import Data
 from ..tables.labels import MAX_INDICATORS
 from ..tables.numbers import Semicontinuous, Serial
@@ -170,6 +172,12 @@ def is_design(data: Data) -> bool:
     return min(n_groups, len(times)) >= 3 and n_rows == n_pairs >= KEYS.full * n_groups * len(times)
 
 
+def is_seasonal(data: Data) -> bool:
+    """Tell whether a single series has a season, though successive rows need not be alike."""
+    clock = with_clock(data).clock if data.group_column is None else None
+    return bool(clock and clock.periods)
+
+
 def score_times(data: Data, sizes: list[int], unlike: Dissimilarity) -> dict[int, float]:
     """Return the gain of each column that could be the time within the rows' groups."""
     gains, n_groups = {}, 1 if data.group_column is None else max(sizes[data.group_column], 2)
@@ -186,7 +194,7 @@ def score_times(data: Data, sizes: list[int], unlike: Dissimilarity) -> dict[int
             pairs = (_neighbours(timed.group, time) for time in (timed.time, None))
             found, control = (unlike.between(a[within], b[within]) for a, b, within in pairs)
             gain = unlike.gain(found, control, timed.keys, least=1 + has_rivals)
-            if gain := gain or KEYS.design * is_design(timed):
+            if gain := gain or KEYS.design * (is_design(timed) or is_seasonal(timed)):
                 gains[t] = gain
     return {t: gain for t, gain in gains.items() if _is_named_time(data, t)} or gains
 

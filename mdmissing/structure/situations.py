@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.special import bdtr, bdtrc
 
 from .history import make_timeline, run_lengths
+from .periods import series_columns
 from ..tables.data import Data
 from ..tables.numbers import Continuous, Serial
 
@@ -67,6 +68,8 @@ class Extent:
         for i, each in enumerate(types):
             if i == data.time_column or isinstance(each, Serial):
                 values[(values[:, i] < self.low[i]) | (values[:, i] > self.high[i]), i] = np.nan
+        if data.past_only:  # The time would lead a model to the later rows that it was fitted on.
+            values[:, data.time_column] = np.nan
         if data.group_column is not None:
             values[self.in_new_group(data), data.group_column] = np.nan
         return values
@@ -111,7 +114,10 @@ def find_units(rows: Data) -> dict[int, np.ndarray]:
     observed, units = ~np.isnan(rows.values), {}
     if rows.time_column is not None:
         timeline = make_timeline(rows)
-        units = {i: timeline.places // n for i, n in run_lengths(rows, timeline).items()}
+        # The series learners lose all the tested cells at once, so the others must too.
+        single = series_columns(rows) if rows.is_series and rows.group_column is None else []
+        lengths = dict.fromkeys(single, 1) | run_lengths(rows, timeline)
+        units = {i: timeline.places // n for i, n in lengths.items()}
     best, n_keys = np.zeros(observed.shape[1]), 0
     for key in np.argsort(-observed.sum(axis=0), kind="stable"):
         if n_keys < UNITS.keys and (keyed := _key_units(rows.values[:, key])) is not None:

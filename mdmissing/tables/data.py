@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..foundations.screening import row_hashes
+from .clock import Clock
 from .frames import open_table
 from .schema import Declarations, Schema, infer_schema
 
@@ -28,6 +29,9 @@ class Data:
     time_column: int | None = None
     logarithmic: frozenset[int] = frozenset()  # The columns that vary by ratios.
     ids: np.ndarray | None = None  # A number by which each row is recognised in a later call.
+    clock: Clock | None = None  # If the times are regular.
+    declared: bool = False  # The user named a key, so the rows of a call draw on each other.
+    past_only: bool = False  # No row may draw on a later one.
 
     def __len__(self) -> int:
         return len(self.values)
@@ -47,6 +51,11 @@ class Data:
     def keys(self) -> list[int]:
         """The group's column and the time's, as far as there are any."""
         return [i for i in (self.group_column, self.time_column) if i is not None]
+
+    @property
+    def is_series(self) -> bool:
+        """Whether the rows follow a clock for long enough to be modelled by their lags."""
+        return self.clock is not None and self.clock.is_long
 
     @property
     def group(self) -> np.ndarray:

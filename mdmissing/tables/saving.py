@@ -49,7 +49,7 @@ def keep_rows(table: Table, schema: Schema, columns: list[Column]) -> pd.DataFra
         rows.isetitem(i, named.get(i, np.full(len(rows), np.nan, np.float32)))
     levels = [pd.RangeIndex(len(rows), name=name) for name in rows.index.names]
     for i, number in enumerate(schema.levels, schema.n_columns):
-        if number < len(levels):
+        if number in range(len(levels)):
             level = rows.index.get_level_values(number)
             levels[number] = pd.Index(named[i], name=level.name) if i in named else level
     rows.index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else levels[0]

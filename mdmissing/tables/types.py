@@ -180,6 +180,10 @@ class ColumnType:
         """Return the fills for values that an exact relation gave. These may be new."""
         return self.nearest(values)
 
+    def interval_end(self, ends: np.ndarray) -> np.ndarray:
+        """Return the ends of some intervals as they are to be shown."""
+        return self.nearest(ends)
+
     def snap(self, estimates: np.ndarray) -> np.ndarray:
         """Return the fills for some estimates."""
         return self.nearest(estimates)

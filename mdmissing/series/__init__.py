@@ -1,0 +1,1 @@
+"""Series with seasons: their equations, and the gaps that follow from them."""
