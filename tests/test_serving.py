@@ -346,6 +346,26 @@ def test_tables_and_settings_make_the_round_trip(case, path):
     assert b"mdmissing." not in lasting and b"pandas" not in lasting
 
 
+@pytest.mark.parametrize("kind", ["records", "frame", "array", "series"])
+def test_rows_that_update_added_survive_a_save_and_a_refit(kind, path):
+    rng, hours = (
+        np.random.default_rng(0),
+        pd.date_range("2024-01-01", periods=130, freq="h", name="at"),
+    )
+    X = pd.DataFrame({"level": rng.normal(size=130).cumsum(), "z": rng.normal(size=130)}, hours)
+    X.iloc[-1, 0] = np.nan
+    X = {"array": X.to_numpy(), "series": X["level"].reset_index(drop=True)}.get(kind, X)
+    imputer = AutoImputer(time="index", past_only=True, n_jobs=1).fit(X[:100])
+    before, added = imputer.transform(X[-1:]), X[100:-1]
+    if kind == "records":
+        added = json.loads(added.reset_index().to_json(orient="records", date_format="iso"))
+    imputer.update(added).save(path)
+    after = np.asarray(imputer.transform(X[-1:]))
+    assert not np.allclose(before, after)
+    for again in (load(path), refitted(path)):
+        assert_array_equal(again.transform(X[-1:]), after)
+
+
 def test_a_function_is_passed_again_and_named_if_it_is_not(path):
     given = {"derived": {"bmi": lambda d: bmi(d)}, "applies": {"visits": lambda d: d.weight > 0}}
     assert_round_trip(ChainedImputer(**given).fit(body()), body(), path, **given)
@@ -447,9 +467,11 @@ def lasting_table():
 
 def write_format_1():
     """Made format1.mdm, once. Its version is one before any release, so it is always refitted."""
-    X = lasting_table()
+    X = lasting_table().assign(bmi=bmi)
     settings = {"ignore": ["secret"], "keep": ["name", "ssn"], "bounds": {"weight": (0, None)}}
-    imputer = AutoImputer(derived={"bmi": bmi}, **settings).fit(X.assign(bmi=bmi))
+    imputer = (
+        AutoImputer(derived={"bmi": bmi}, group="objects", **settings).fit(X[:40]).update(X[40:])
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fitting, "this_version", lambda: "0.2.99")
         imputer.save(FORMAT_1)

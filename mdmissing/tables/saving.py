@@ -43,7 +43,8 @@ def keep_rows(table: Table, schema: Schema, columns: list[Column]) -> pd.DataFra
     if isinstance(table.data, pd.DataFrame):
         rows = table.data.copy(deep=not (COPIES_ON_WRITE and table.has_names))
     else:
-        rows = pd.concat(map(table.series, range(len(table.names))), axis=1)
+        parts = (pd.Series(cells, dtype=cells.dtype) for cells in table.arrays)
+        rows = pd.concat(parts, axis=1, keys=table.names).set_axis(table.index())
     named = {i: _digests(t, columns[i]) for i, t in enumerate(schema.types) if isinstance(t, Name)}
     for i in schema.declared.ignored | (set(named) & set(range(schema.n_columns))):
         rows.isetitem(i, named.get(i, np.full(len(rows), np.nan, np.float32)))
