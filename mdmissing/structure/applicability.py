@@ -191,10 +191,12 @@ def accounts_for(key: np.ndarray, gaps: np.ndarray, excluded: np.ndarray, is_tim
 # %% ../../nbs/library/structure/applicability.ipynb #467859e3
 def probes(cells: np.ndarray, is_label: bool) -> np.ndarray:
     """Return sets of a few rows. Any condition on this gate excludes one of the sets."""
-    order, size = np.argsort(cells)[: np.sum(~np.isnan(cells))], CONDITIONS.fewest
+    known, size = np.flatnonzero(~np.isnan(cells)), CONDITIONS.fewest
+    order = known[np.argsort(cells[known])]  # A NaN would make the sort several times slower.
     if len(order) < 2 * size:
         return np.empty((0, size), int)
-    _, starts, counts = np.unique(cells[order], return_index=True, return_counts=True)
+    _, counts = np.unique(cells[known], return_counts=True)
+    starts = np.cumsum(counts) - counts
     starts = starts[counts >= size] if is_label else np.r_[0, -size, starts[counts.argmax()]]
     return order.take(starts[:, None] + np.arange(size), mode="wrap")
 
