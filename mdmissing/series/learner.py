@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['LEARNING', 'AUTOREGRESSION', 'conditioned', 'SeriesModel', 'SeriesLearnerSettings', 'on_grid', 'make_axis', 'Series',
-           'weighted_links', 'SeriesRows', 'series_rows', 'related_parts', 'lagged_periods', 'SeriesLearner',
-           'short_period', 'StructuralLearner']
+           'weighted_links', 'SeriesRows', 'series_rows', 'related_parts', 'SeriesLearner', 'short_period',
+           'StructuralLearner']
 
 # %% ../../nbs/library/series/learner.ipynb #75f1550c
 from collections.abc import Collection, Iterator
@@ -29,6 +29,7 @@ from mdmissing.series.models import (
     fit_autoregression,
     fit_calendar,
     fit_structural,
+    lagged_periods,
     plan_autoregression,
     waves,
     with_hidden,
@@ -107,8 +108,6 @@ class SeriesLearnerSettings:
     columns: int = 120  # In a wider table, the other columns say more than the past.
     structural_columns: int = 12
     structural_period: int = 13  # Months, or weeks in a quarter.
-    band: int = 700  # Columns times the longest lag, which bounds the cost of a long outage.
-    work: float = 4e11  # Rows, times columns cubed, times a period squared: some seconds.
     blocks: int = 6  # To learn from.
     moves: int = 8  # A column that changes less often is not modelled.
     horizon: int = 50  # Steps beyond the longest lag.
@@ -242,11 +241,6 @@ def related_parts(rows: SeriesRows) -> list[list[int]]:
         columns = columns[leaves_list(linkage(distances.clip(0), "average"))]
     n_parts = -(-len(columns) // LEARNING.together)
     return [part.tolist() for part in np.array_split(columns, n_parts)] if n_parts else []
-
-
-def lagged_periods(clock: Clock, n_rows: int, n_columns: int, length: int) -> list[int]:
-    affordable = min(LEARNING.band / n_columns, np.sqrt(LEARNING.work / (n_rows * n_columns**3)))
-    return sorted({round(p) for p in clock.periods if 3 <= p <= min(affordable, length / 2 - 2)})
 
 
 class SeriesLearner(Learner):

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['SERIES', 'Contrast', 'Grid', 'SeriesSettings', 'evidence_ridge', 'calendar_frequencies', 'waves', 'fit_waves',
-           'fit_calendar', 'choose_lags', 'contrasts', 'regression_weights', 'whitened', 'Autoregression',
-           'plan_autoregression', 'interpolated', 'fit_autoregression', 'structural_equations', 'with_hidden',
-           'fit_structural']
+           'fit_calendar', 'lagged_periods', 'choose_lags', 'contrasts', 'regression_weights', 'whitened',
+           'Autoregression', 'plan_autoregression', 'interpolated', 'fit_autoregression', 'structural_equations',
+           'with_hidden', 'fit_structural']
 
 # %% ../../nbs/library/series/models.ipynb #99d4005e
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,7 @@ from scipy.optimize import minimize
 
 from .core import Equations, Posterior
 from ..structure.periods import PERIODS
+from ..tables.clock import Clock
 
 # %% ../../nbs/library/series/models.ipynb #af60a1f3
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class SeriesSettings:
     )
     sweeps: int = 5  # Of stochastic EM. With a third of the cells missing it has settled by then.
     penalty: float = 10.0  # In rows: the start of the search for each penalty.
+    band: int = 700  # Columns times the longest lag, which bounds the cost of a long outage.
+    work: float = 4e11  # Rows, times columns cubed, times a period squared: some seconds.
     structural_steps: int = 300  # From which four variances are learned.
     shares: tuple[float, ...] = (0.5, 0.4, 0.05, 0.25)  # Usual for noise, level, slope and season.
     doubt: float = 1.2  # The standard deviation of the logarithm of each.
@@ -106,6 +109,12 @@ def fit_calendar(grid: Grid, W: np.ndarray) -> np.ndarray:
     return np.column_stack([fit_waves(y, W, np.cumsum(grid.age == 0)) for y in grid.values.T])
 
 # %% ../../nbs/library/series/models.ipynb #c2692a20
+def lagged_periods(clock: Clock, n_rows: int, n_columns: int, length: int) -> list[int]:
+    """Return the periods that a series holds twice, and whose lags the solver can afford."""
+    affordable = min(SERIES.band / n_columns, np.sqrt(SERIES.work / (n_rows * n_columns**3)))
+    return sorted({round(p) for p in clock.periods if 3 <= p <= min(affordable, length / 2 - 2)})
+
+
 def choose_lags(periods: Sequence[int], longest: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the lags, and the orders of the sets of equations that use more and more of them."""
     seasonal = {period + shift for period in periods for shift in (-1, 0, 1, 2)}
@@ -132,7 +141,7 @@ def contrasts(column: int, n_columns: int, periods: Sequence[int]) -> Iterator[C
 
 
 def regression_weights(
-    column: int, n_columns: int, periods: Sequence[int], lags: np.ndarray, order: int
+    column: int, n_columns: int, periods: Sequence[int], lags: np.ndarray, order: int, reverts: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the predictors, then the target, as weights on the lagged cells and on a one."""
     size, usable = len(lags) * n_columns + 1, {lag: k for k, lag in enumerate(lags) if lag <= order}
@@ -143,6 +152,9 @@ def regression_weights(
         return weights / max(weights.sum(), 1)
 
     rows, groups = [np.arange(size) == size - 1], [-1]
+    if reverts:  # The last value itself, for a series that returns to zero.
+        rows.append(mean_of(column, [1]))
+        groups.append(-2)
     for group, j, near, far in contrasts(column, n_columns, periods):
         if near[0] in usable and far[0] in usable:
             rows.append(mean_of(j, near) - mean_of(j, far))
@@ -191,10 +203,12 @@ class Autoregression:
         return Equations(self.lags, self.orders, np.ascontiguousarray(slopes), -both[:, -1])
 
 
-def plan_autoregression(n_columns: int, periods: Sequence[int], longest: int) -> Autoregression:
+def plan_autoregression(
+    n_columns: int, periods: Sequence[int], longest: int, reverts: bool = False
+) -> Autoregression:
     lags, orders = choose_lags(periods, longest)
     plans = [
-        [regression_weights(i, n_columns, periods, lags, order) for i in range(n_columns)]
+        [regression_weights(i, n_columns, periods, lags, order, reverts) for i in range(n_columns)]
         for order in orders
     ]
     return Autoregression(lags, orders, plans)

@@ -55,7 +55,9 @@ class Direction(Continuous):
         return (on_circle(values) - self.centre) / self.radius
 
     def decode(self, block: np.ndarray) -> np.ndarray:
-        x, y = (self.centre + self.radius * block).T
+        return self.angles(*(self.centre + self.radius * block).T)
+
+    def angles(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return self.start + (np.degrees(np.arctan2(y, x)) - self.start) % TURN
 
     def snap(self, estimates: np.ndarray) -> np.ndarray:
