@@ -152,7 +152,8 @@ class AutoImputer(Sampling, StructuredImputer):
         learners, (fit, draws) = with_candidates(self.candidates), rng.spawn(2)
         context, schema = Context(fit, self.n_jobs), structure.schema
         model, results = fit_stack(distinct, structure, learners, context, self._label("folds"))
-        values = schema.values(columns)
+        has_copies = len(distinct) < len(columns[0].values)
+        values = schema.values(columns) if has_copies else distinct.values
         notes = gap_notes(values, schema.gaps(columns), structure)
         sources = model.structure.constraints.solve(values)[1]
         return model.structure, {

@@ -259,7 +259,7 @@ class AutoModel:
     def complete(
         self, values: np.ndarray, gaps: np.ndarray, n_jobs: int | None, label: str | None = None
     ) -> np.ndarray:
-        result = values.copy()
+        """Fill `values` in place, since a long table has no room for a copy."""
         for rows, _, fills in self.fills(values, gaps, n_jobs, label):
-            result[rows] = fills.values
-        return result
+            values[rows] = fills.values
+        return values

@@ -244,7 +244,7 @@ class Applicability:
         """Fill the `gaps` that apply. `solved` has the cells that exact relations give."""
         values, empty = data.values, np.isnan(data.values)
         gaps = gaps & (self.reasons(solved, empty) == APPLIES)
-        filled, moved = fill(values, gaps), np.zeros_like(gaps)
+        filled, moved = fill(values.copy(), gaps), np.zeros_like(gaps)
         for i, gate in self.gates.items():
             if len(rows := np.flatnonzero(gaps[:, i] & np.isnan(solved[:, i]))):
                 is_label = data.schema.types[i].is_categorical

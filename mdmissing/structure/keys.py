@@ -89,12 +89,18 @@ def make_dissimilarity(data: Data) -> Dissimilarity:
     types = data.schema.types
     columns = [i for i, each in enumerate(types) if each.coding and not each.is_time]
     columns = columns[:: max(1, -(-len(columns) // KEYS.columns))]
-    scores, caps = data.values[:, columns].clip(0, 1e9).astype(np.float32), np.ones(len(columns))
+    scores, caps = np.empty((len(data), len(columns)), np.float32), np.ones(len(columns))
     for k, i in enumerate(columns):
-        if not types[i].is_categorical:
+        if types[i].is_categorical:
+            scores[:, k] = data.values[:, i].clip(0, 1e9)
+        else:
             z = types[i].encode(data.values[:, i])[:, 0]
-            z -= np.nanmedian(z)
-            scores[:, k], caps[k] = np.arcsinh(z / np.nanmean(np.abs(z))), np.inf
+            seen = z[~np.isnan(z)]
+            median = np.median(seen)
+            scores[:, k] = np.arcsinh(
+                ((z - median) / np.abs(seen - median).mean()).astype(np.float32)
+            )
+            caps[k] = np.inf
     return Dissimilarity(np.array(columns), scores, caps)
 
 # %% ../../nbs/library/structure/keys.ipynb #27bbda50

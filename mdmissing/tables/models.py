@@ -58,7 +58,7 @@ class Model(Protocol):
     def complete(
         self, values: np.ndarray, gaps: np.ndarray, n_jobs: int | None, label: str | None
     ) -> np.ndarray:
-        """Return a copy of `values` with fills in the cells `gaps`."""
+        """Return `values`, which may be overwritten, with fills in the cells `gaps`."""
         ...
 
 

@@ -345,16 +345,20 @@ class Schema:
 
     def values(self, columns: list[Column]) -> np.ndarray:
         """Return the matrix of values."""
-        read = [each.read(c) for each, c in zip(self.types, columns, strict=True)]
+        read = np.empty(
+            (len(columns[0].values), len(columns))
+        ).T  # Filled in place, to save memory.
+        for i, (each, column) in enumerate(zip(self.types, columns, strict=True)):
+            read[i] = each.read(column)
         if self.order:
             time = self.order.time_column
-            read[time] = self.order.restored(read, self.types[time])
+            read[time] = self.order.restored([*read], self.types[time])
         for rise in self.growth:
             each, cells = self.types[rise.column], columns[rise.column].values
             if isinstance(each, Continuous) and np.any(cells > each.span.fences[1]):
                 explained = rise.explains(each.span, cells, read[rise.clock])
                 read[rise.column] = np.where(explained, cells, read[rise.column])
-        return _side_by_side(read)
+        return read.T
 
     def gaps(self, columns: list[Column]) -> np.ndarray:
         """Return the mask of the cells that are to be filled."""
