@@ -183,6 +183,10 @@ class StructuredImputer(TableImputer):
         self.group = group
         self.time = time
 
+    @property
+    def _is_ordered(self) -> bool:
+        return isinstance(self.time, str) and self.time == "index"
+
     def _check_params(self) -> None:
         check_flag("relations", self.relations)
         if self.group is not None and repr(self.group) == repr(self.time) != repr(AUTO):
@@ -195,7 +199,7 @@ class StructuredImputer(TableImputer):
     def _declare(self, table: Table) -> Declarations:
         declared = super()._declare(table)
         groups = {i for i, name in enumerate(table.names) if repr(name) == repr(self.group)}
-        ordered = repr(self.time) == repr("index") and "index" not in table.names
+        ordered = self._is_ordered and "index" not in table.names
         labels = declared.labels | groups
         return replace(declared, labels=labels, censored=frozenset(), ordered=ordered)
 

@@ -148,7 +148,9 @@ def score_group(data: Data, group: int, unlike: Dissimilarity) -> float:
 
 # %% ../../nbs/library/structure/keys.ipynb #eaef4233
 def _is_named_time(data: Data, i: int) -> bool:
-    return data.schema.types[i].is_time or names_a_time(data.schema.names[i])
+    each, is_index = data.schema.types[i], i >= data.schema.n_columns
+    is_elapsed = is_index and each.kind == "duration"
+    return each.is_time or is_elapsed or names_a_time(data.schema.names[i])
 
 
 def _grid(data: Data) -> tuple[int, int, int, np.ndarray]:

@@ -279,6 +279,11 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @property
+    def _is_ordered(self) -> bool:
+        """Whether the user has said that the rows are in order of time."""
+        return False
+
     def _check_params(self) -> None:
         """Refuse invalid values of the method's own parameters."""
 
@@ -327,7 +332,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         check_verbose(self.verbose)
         if not pd.api.types.is_scalar(self.fill_empty):
             raise TypeError(f"fill_empty must be a single value, got {self.fill_empty!r}.")
-        rng, table = make_generator(self.random_state), open_table(X)
+        rng, table = make_generator(self.random_state), open_table(X, False, self._is_ordered)
         validate_data(self, _header(table), skip_check_array=True)
         declared = self._declare(table)
         self._check_width(len(table.names) - len(declared.ignored))  # Before they are all read.
@@ -435,7 +440,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
             records = RecordTable(X, self.model_.schema)
             warn(records.misspellings())
             return records, self.model_.schema.read(records)
-        table = open_table(X, serving)
+        table = open_table(X, serving, self._is_ordered)
         if not table.has_names or table.names != self._names:
             if self._names is not None and table.has_names:
                 _check_same_names(self._names, table.names)
