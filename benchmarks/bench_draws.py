@@ -3,7 +3,8 @@
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,24 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
-from mdmissing import ChainedImputer
+from mdmissing import ChainedImputer, Imputations
 from mdmissing.chained.core import intervals
 from mdmissing.chained.plan import binding_rules
 from mdmissing.structure.constraints import Constraints, count_broken
 from mdmissing.tables.frames import open_table
 
 from . import everyday
-from .designs import DESIGNS, Design
+from .designs import DESIGNS, PLAIN, TRIALS, UNSEEN, Design
 from .measure import in_new_process, run_r, timed
 
-SEEDS = range(500)
+SEEDS, MICE_SEEDS = range(400), range(25)  # mice takes several times as long.
+DRAWS = 5  # For each everyday table.
+PEERS = {"no gaps": "no gaps", "mice": "mice's defaults", "expert": "mice, by an expert"}
 TIMED = ("survival/pbc", *everyday.EVERYDAY[:3], "ISLR/Credit")
 
 
-def quick_imputer(seed: int = 0) -> ChainedImputer:
-    return ChainedImputer(n_jobs=1, random_state=seed)
+def quick_imputer(seed: int = 0, **settings: Any) -> ChainedImputer:
+    return ChainedImputer(n_jobs=1, random_state=seed, **settings)
 
 
 def run_mice(tables: list[pd.DataFrame], n_tables: int, *options: str) -> tuple[list, np.ndarray]:
@@ -52,21 +55,29 @@ def pooled(design: Design, tables: list[pd.DataFrame], /, **labels: object) -> p
 def simulate(name: str, seed: int) -> pd.DataFrame:
     design = DESIGNS[name]
     full, damaged = design.simulate(seed)
-    tables = quick_imputer(seed).fit(damaged).sample(damaged, design.n_tables)
+    imputer = quick_imputer(seed, analysis=design.analysis)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        tables = imputer.fit(damaged).sample(damaged, design.n_tables)
     labels = {"design": name, "seed": seed, "group": tables.group, "sweeps": tables.n_sweeps}
     ours = pooled(design, tables, method="sample", **labels)
     return pd.concat([ours, pooled(design, [full], method="no gaps", **labels)])
 
 
 def simulate_mice(name: str, seeds: range) -> pd.DataFrame:
+    """Run mice with its defaults, and as an expert would set it if that differs."""
     design = DESIGNS[name]
     samples = [design.simulate(seed)[1] for seed in seeds]
-    used = [*samples[0].columns]
-    completions, _ = run_mice(samples, design.n_tables, *design.mice)
-    return pd.concat(
-        pooled(design, [table[used] for table in tables], method="mice", design=name, seed=seed)
-        for seed, tables in zip(seeds, completions, strict=True)
-    )
+
+    def run(*options: str) -> pd.DataFrame:
+        completions, used = run_mice(samples, design.n_tables, *options)[0], samples[0].columns
+        return pd.concat(
+            pooled(design, [table[used] for table in tables], design=name, seed=seed)
+            for seed, tables in zip(seeds, completions, strict=True)
+        )
+
+    plain = run()
+    expert = run(*design.mice) if design.mice else plain
+    return pd.concat([plain.assign(method="mice"), expert.assign(method="expert")])
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
@@ -75,28 +86,26 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
     for name, part in runs.groupby("design", sort=False):
         design = DESIGNS[name]
         for term, truth in zip(design.terms, np.ravel(design.truth()), strict=True):
-            own = part[part["term"] == term].pivot(
-                index="seed", columns="method", values=["estimate", "lower", "upper"]
-            )
-            bias = (own["estimate"].mean() - truth) / own["estimate"].std()
-            widths = own["upper"] - own["lower"]
-            covered = 100 * ((own["lower"] < truth) & (truth < own["upper"])).sum() / widths.count()
-            mean_width = widths.mean()
+            own = part[part["term"] == term]
+            own = own.assign(covered=100 * ((own["lower"] < truth) & (truth < own["upper"])))
+            methods = own.groupby("method")
+            bias = (methods["estimate"].mean() - truth) / methods["estimate"].std()
+            covered = methods["covered"].mean()
             rows[name, term] = {
-                "truth": truth,
+                "truth": float(truth),
                 "bias": f"{bias['sample']:.2f}",
                 "covered, %": f"{covered['sample']:.1f}",
-                "no gaps: covered, %": f"{covered['no gaps']:.1f}",
-                "mice: bias": f"{bias['mice']:.2f}",
-                "mice: covered, %": f"{covered['mice']:.1f}",
-                "width over mice's": f"{mean_width['sample'] / mean_width['mice']:.2f}",
+            } | {
+                label: f"{bias[method]:.2f}; {covered[method]:.0f}"
+                for method, label in PEERS.items()
+                if method in bias
             }
     return pd.DataFrame(rows).T.rename_axis(["design", "estimate"])
 
 
-def coverage() -> pd.DataFrame:
-    theirs = [simulate_mice(name, SEEDS) for name in DESIGNS]
-    ours = Parallel(n_jobs=-1)(delayed(simulate)(name, seed) for name in DESIGNS for seed in SEEDS)
+def coverage(names: Iterable[str]) -> pd.DataFrame:
+    theirs = [simulate_mice(name, MICE_SEEDS) for name in names]
+    ours = Parallel(n_jobs=-1)(delayed(simulate)(name, seed) for name in names for seed in SEEDS)
     return summarise(pd.concat([*ours, *theirs]))
 
 
@@ -126,15 +135,65 @@ def broken_relations(relations: Constraints, damaged: pd.DataFrame, table: pd.Da
     return int(np.count_nonzero(count_broken(binding_rules(relations), after, is_open)))
 
 
-def check_table(name: str, n_tables: int = 5) -> dict:
-    damaged = everyday.hide(everyday.read(name))
+@cache
+def everyday_draws(name: str) -> tuple[pd.DataFrame, pd.DataFrame, ChainedImputer, Imputations]:
+    """Return a table, its copy with gaps, the imputer and the draws.
+
+    Text of more than 20 levels is left out: mice's trees try every split of its levels.
+    """
+    table = everyday.read(name)
+    text = table.drop(columns=everyday.numbers_of(table))
+    table = table.drop(columns=text.columns[text.nunique() > 20])
+    damaged = everyday.hide(table)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        imputer = quick_imputer().set_params(categorical=everyday.ambiguous(damaged)).fit(damaged)
-        tables = imputer.sample(damaged, n_tables)
-    relations = imputer.model_.constraints
+        imputer = quick_imputer(categorical=everyday.ambiguous(damaged)).fit(damaged)
+        return table, damaged, imputer, imputer.sample(damaged, DRAWS)
+
+
+def ranked_probability_scores(
+    truth: pd.DataFrame, damaged: pd.DataFrame, tables: list
+) -> np.ndarray:
+    """Return the CRPS of each hidden number in standard deviations, estimated without bias."""
+    numbers = everyday.numbers_of(truth)
+    hidden, scale = (damaged.isna() & truth.notna())[numbers].to_numpy(), truth[numbers].std()
+    true, *draws = ((t[numbers].astype(float) / scale).to_numpy()[hidden] for t in [truth, *tables])
+    drawn = np.array(draws)
+    apart = np.abs(drawn[:, None] - drawn).sum(axis=(0, 1)) / (len(drawn) * (len(drawn) - 1))
+    return np.abs(drawn - true).mean(axis=0) - apart / 2
+
+
+def against_trees(name: str) -> float:
+    """Return our mean CRPS over that of mice's trees, on the cells that both have drawn."""
+    table, damaged, _, tables = everyday_draws(name)
+    plainly_named = damaged.set_axis([f"v{i}" for i in range(damaged.shape[1])], axis=1)
+    theirs = run_mice([plainly_named], DRAWS, "all=cart")[0][0]
+    theirs = [each[plainly_named.columns].set_axis(damaged.columns, axis=1) for each in theirs]
+    scores = np.array([ranked_probability_scores(table, damaged, t) for t in (tables, theirs)])
+    ours, trees = scores[:, ~np.isnan(scores).any(axis=0)].sum(axis=1)
+    return ours / trees if trees else np.nan
+
+
+def summarise_scores(ratios: pd.Series) -> pd.DataFrame:
+    figures = {
+        "tables with hidden numbers": str(ratios.count()),
+        "our CRPS ÷ mice's, geometric mean": everyday.mean_ratio(ratios),
+        "median": ratios.median(),
+        "tables where ours is lower": str(np.sum(ratios < 1)),
+        f"the worst table, {ratios.idxmax()}": ratios.max(),
+    }
+    return pd.Series(figures).to_frame("value")
+
+
+def scores() -> pd.DataFrame:
+    return summarise_scores(pd.Series({name: against_trees(name) for name in everyday.EVERYDAY}))
+
+
+def check_table(name: str) -> dict:
+    _, damaged, imputer, tables = everyday_draws(name)
+    relations = imputer.model_.structure.constraints
     return {
         "tables": 1,
-        "drawn cells": n_tables * int(tables.summary()["gaps"].sum()),
+        "drawn cells": DRAWS * int(tables.summary()["gaps"].sum()),
         "impossible": sum(impossible_cells(damaged, table) for table in tables),
         "relations": len(binding_rules(relations)),
         "rows with a breach": sum(broken_relations(relations, damaged, table) for table in tables),
@@ -189,6 +248,20 @@ def draw_large(n_rows: int) -> dict:
     return {"sweeps": tables.n_sweeps, "fit, s": fitting, "sample, s": drawing}
 
 
+def levels() -> pd.DataFrame:
+    """Time five tables of two numbers and a categorical column with a level for ten rows."""
+    rows = {}
+    for n_rows in (10_000, 30_000):
+        rng = np.random.default_rng(0)
+        town, x = rng.integers(n_rows // 10, size=n_rows), rng.normal(size=n_rows)
+        y = rng.normal(x + rng.normal(size=n_rows // 10)[town])
+        table = pd.DataFrame({"town": np.char.add("t", town.astype(str)), "x": x, "y": y})
+        table = table.mask(rng.random(table.shape) < 0.1)
+        seconds = timed(partial(quick_imputer().fit(table).sample, table, 5))[1]
+        rows[f"{n_rows:,}"] = {"levels": n_rows // 10, "sample, s": seconds}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("rows")
+
+
 def large() -> pd.DataFrame:
     figures, peak = in_new_process(draw_large, 100_000)
     return pd.DataFrame(
@@ -197,8 +270,12 @@ def large() -> pd.DataFrame:
 
 
 BENCHMARKS = {
-    "draws-coverage": coverage,
+    "draws-coverage-plain": partial(coverage, PLAIN),
+    "draws-coverage-trials": partial(coverage, TRIALS),
+    "draws-coverage-unseen": partial(coverage, UNSEEN),
+    "draws-scores": scores,
     "draws-possible": possible,
     "draws-speed": speed,
+    "draws-speed-levels": levels,
     "draws-large": large,
 }

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from mdmissing import AutoImputer, ChainedImputer, GlobalImputer, LocalImputer
-from mdmissing.chained.tobit import Truncated, fit_tobit
+from mdmissing.chained.censored import Truncated, fit_tobit
 
 IMPUTERS = [AutoImputer, ChainedImputer]
 

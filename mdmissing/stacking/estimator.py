@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..chained.censored import censored_lines
-from ..chained.draws import Sampling, keep_training
+from ..chained.imputer import Sampling, keep_training
 from mdmissing.foundations.checks import (
     ColumnBounds,
     ColumnKey,

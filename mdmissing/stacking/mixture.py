@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..chained.draws import Sampling, keep_training
+from ..chained.imputer import Sampling, keep_training
 from mdmissing.foundations.checks import (
     ColumnBounds,
     Columns,

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SEARCH', 'SCANNED', 'HALVINGS', 'FURTHER', 'SearchSettings', 'rounding_unit', 'correlations', 'nominate_pairs',
-           'nominate_sets', 'find_formulas', 'lone_roots', 'Derived', 'declare_formulas']
+           'nominate_sets', 'long_totals', 'find_formulas', 'lone_roots', 'Derived', 'declare_formulas']
 
 # %% ../../nbs/library/structure/formula_search.ipynb #78e64153
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -49,6 +49,7 @@ class SearchSettings:
     gaps: int = 64  # In a row, on average. EM costs their cube, so the emptiest terms are left out.
     unexplained: float = 0.2  # EM stops short of the zero that a formula would reach.
     terms: int = 13  # Twelve months and their total.
+    totals: int = 20  # The widest columns, which are tried as sums of more terms than that.
     weakest: float = 0.04  # Of the strongest term; weaker ones are added only if needed.
     nearly: float = 0.02  # A residual this small may be due to one more term.
     pair_correlation: float = 0.998
@@ -180,6 +181,30 @@ def _without_nested(found: list[Formula], values: np.ndarray) -> list[Formula]:
         if not any(set(formula.members) < set(f.members) and less < blur / 2 for f, less in pairs)
     ]
 
+# %% ../../nbs/library/structure/formula_search.ipynb #184f7ded
+def long_totals(plain: Sequence[Term], values: np.ndarray) -> Iterator[Formula]:
+    """Yield the columns that are plain sums of many others, as a questionnaire's total is.
+
+    Few rows have all its items, too few to check fitted coefficients. But these are all 0 or 1.
+    """
+    F = term_values(plain, values[: SEARCH.screened_rows])
+    seen, ranges = ~np.isnan(F), np.fmax.reduce(F) - np.fmin.reduce(F)
+    for j in np.argsort(-ranges)[: SEARCH.totals]:
+        items = ranges < ranges[j] / 2
+        always = items & seen[seen[:, j]].all(axis=0)
+        items = np.flatnonzero(always if always.sum() >= SEARCH.terms else items)
+        rows = F[seen[:, j] & seen[:, items].all(axis=1)] / (ranges[j] or 1)
+        if len(items) >= SEARCH.terms and len(rows) > len(items) + FORMULAS.rows:
+            slopes = np.linalg.lstsq(rows[:, items], rows[:, j])[0]
+            terms = (plain[j], *(plain[k] for k in items[slopes > 0.5]))
+            if len(terms) > SEARCH.terms:
+                members, signs = (
+                    tuple(t.column for t in terms),
+                    np.append(-1.0, np.ones(len(terms) - 1)),
+                )
+                formula = Formula(members, 0, 0, terms, signs, 0.0)
+                yield from filter(None, [checked(formula, complete_rows(terms, values))])
+
 # %% ../../nbs/library/structure/formula_search.ipynb #d8d1d8b3
 def find_formulas(
     values: np.ndarray, types: Sequence[ColumnType], rng: np.random.Generator
@@ -203,7 +228,7 @@ def find_formulas(
         ([], nominate_pairs(plain, kind, sample)) for kind in (plain, logs, squares) if kind
     ]
     searches += [(logs, nominate_sets(logs, sample))] if logs else []
-    found: list[Formula] = []
+    found = list(long_totals(plain, values))
     for pool, nominations in searches:
         for terms in nominations:
             if any(_repeats(formula, terms) for formula in found):
