@@ -244,7 +244,7 @@ def related_parts(rows: SeriesRows) -> list[list[int]]:
 
 
 class SeriesLearner(Learner):
-    uses_keys = True
+    uses_keys = is_optional = True
     prior = prior_cells = 40.0  # A short series has too few cells to overrule it by chance.
 
     def columns(self, data: Data) -> list[int]:
