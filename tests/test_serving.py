@@ -377,6 +377,22 @@ def test_a_function_is_passed_again_and_named_if_it_is_not(path):
     assert_round_trip(SNEImputer(**schedule).fit(body()), body(), path, **schedule)
 
 
+def test_a_protocol_is_saved_and_its_formula_can_run_no_code(path):
+    protocol = {"methods": {"visits": "pmm"}, "predictors": {"visits": ["weight"]}, "by": "kind"}
+    imputer = ChainedImputer(analysis="height ~ np.log(weight)", **protocol).fit(
+        X := body().iloc[:, :4]
+    )
+    imputer.save(path)
+    for again in (load(path), refitted(path)):
+        assert_same(*(each.sample(X, 1, n_sweeps=2)[0] for each in (again, imputer)))
+    saved = members(path)
+    for term in (b"I(print(weight))", b"np.save(weight, weight)", b"I(weight.to_csv())"):
+        edited = {name: data.replace(b"np.log(weight)", term) for name, data in saved.items()}
+        rewrite(path, lambda _, edited=edited: edited)
+        with pytest.raises(ValueError, match="is not arithmetic"):
+            load(path).sample(X, 1)
+
+
 class Subclass(LocalImputer):
     pass
 

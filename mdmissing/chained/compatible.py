@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['LogDensity', 'MOST_DF', 'POISSON', 'MOST_ETA', 'STATUS_WORDS', 'MOST_STATUSES', 'SMALL_COUNT', 'MEAN_COUNT',
-           'CHILDREN', 'Fit', 'Family', 'Normal', 'Logistic', 'precisions', 'count_density', 'CountPosterior', 'Counts',
-           'CoxPosterior', 'Cox', 'count_values', 'families_for', 'survival_pairs', 'ChildSettings', 'Child',
-           'likeliest', 'varies', 'spread_gain', 'examine', 'curved_gain', 'find_children', 'gaps_depend', 'Analysis',
-           'as_cells', 'plain_forms', 'composite_features', 'names_in', 'read_analysis']
+           'CHILDREN', 'FUNCTIONS', 'ARITHMETIC', 'Fit', 'Family', 'Normal', 'Logistic', 'precisions', 'count_density',
+           'CountPosterior', 'Counts', 'CoxPosterior', 'Cox', 'count_values', 'families_for', 'survival_pairs',
+           'ChildSettings', 'Child', 'likeliest', 'varies', 'spread_gain', 'examine', 'curved_gain', 'find_children',
+           'gaps_depend', 'Analysis', 'as_cells', 'plain_forms', 'composite_features', 'names_in', 'read_analysis']
 
 # %% ../../nbs/library/chained/compatible.ipynb #24e7d796
 import ast
@@ -553,16 +553,29 @@ def composite_features(formula: Any, members: dict[Any, list[int]], data: Data) 
     return Composite(list(spec.column_names), owners, evaluate)
 
 # %% ../../nbs/library/chained/compatible.ipynb #19d70ea9
+FUNCTIONS = {"I", "C", "Treatment", "contr.treatment", "center", "scale", "poly", "bs", "cr", "cc"}
+FUNCTIONS |= {"log", "log2", "log10", "exp", "abs", "np.clip", "np.where"}
+FUNCTIONS |= {f"np.{name}" for name, each in vars(np).items() if isinstance(each, np.ufunc)}
+ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Constant, ast.List, ast.Tuple, ast.keyword)
+
+
 def names_in(code: str) -> set[str]:
-    """Return the names in a Python expression, where backticks may quote them."""
-    tree = ast.parse(re.sub(r"`[^`]*`", "_", code.strip()))
-    bare = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    called = {
-        ast.unparse(node.func).split(".")[0]
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Call)
-    }
-    return bare - called - {"_", "np"} | set(re.findall(r"`([^`]*)`", code))
+    """Return the names in a term, where backticks may quote them. It may only compute."""
+    from formulaic.utils.code import sanitize_variable_names
+
+    quoted: dict[str, str] = {}
+    nodes: list[ast.AST] = [ast.parse(sanitize_variable_names(code, {}, quoted), mode="eval").body]
+    for node in nodes:  # The list grows.
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in FUNCTIONS:
+            nodes += [*node.args, *node.keywords]
+        elif isinstance(node, ARITHMETIC):
+            nodes += [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+        elif not isinstance(node, ast.Name):
+            raise ValueError(
+                f"{ast.unparse(node)} is not arithmetic, a function of NumPy's such as np.sqrt, or "
+                "one of a formula's such as C or bs. Compute it as a column"
+            )
+    return {quoted.get(node.id, node.id) for node in nodes if isinstance(node, ast.Name)}
 
 
 def _parse(text: str, data: Data) -> Analysis:

@@ -422,7 +422,7 @@ class ChainedImputer(Sampling, StructuredImputer):
     analysis : str, default=None
         The model that will be fitted, such as ``"y ~ arm * x + I(x**2)"``. The draws are made
         compatible with it, however weak its terms. The outcome is a column, ``log(y)`` or
-        ``Surv(time, status)``. formulaic evaluates the terms as Python code.
+        ``Surv(time, status)``. Terms may use arithmetic, NumPy's functions and splines.
     methods : dict, default=None
         Prescribes the models of some columns: "pmm", "norm", "logreg", "polr" or "polyreg", as in
         mice. They search for no terms.
