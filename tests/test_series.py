@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mdmissing import AutoImputer, ChainedImputer, load, plot
+from mdmissing import AutoImputer, ChainedImputer, ampute, load, plot
 
 OUTAGE = slice(400, 448)
 
@@ -86,6 +86,12 @@ def test_times_with_no_row_have_passed_and_are_reported():
     assert imputer.absent_times_["after"].tolist() == truth.index[[99, 389, 699]].tolist()
 
 
+def test_elapsed_time_in_the_index_orders_a_series():
+    truth = hourly().pipe(lambda s: s.set_axis(s.index - s.index[0]))
+    assert rmse(auto().fit_transform(without(truth, OUTAGE)), truth) < 0.3
+    assert ampute(truth, 0.1).name == "y"
+
+
 def test_two_bursts_a_year_apart_need_no_grid_between_them():
     truth = hourly(1200)
     truth.index = pd.Timestamp(0) + pd.to_timedelta(np.r_[:600, 31_536_000:31_536_600], "s")
@@ -152,7 +158,7 @@ def test_a_total_rises_and_meets_the_next_reading(regular):
     assert not regular or rmse(filled.iloc[OUTAGE], truth.iloc[OUTAGE]) < 12
 
 
-@pytest.mark.parametrize("kind", [np.asarray, pd.DataFrame, lambda X: pd.Series(X[:, 0])])
+@pytest.mark.parametrize("kind", [np.asarray, np.ravel, pd.DataFrame, lambda X: pd.Series(X[:, 0])])
 def test_rows_in_order_need_no_timestamps(kind):
     truth = hourly(1600).to_numpy()[:, None]
     table = np.where(np.arange(1600)[:, None] % 200 >= 170, np.nan, truth)

@@ -16,7 +16,14 @@ from scipy.special import ndtri
 from ..foundations.checks import Columns, Seed, TableLike, check_choice, check_real
 from ..foundations.fitting import make_generator
 from ..tables.columns import Column
-from ..tables.frames import ArrayTable, PolarsTable, Table, find_columns, open_table
+from mdmissing.tables.frames import (
+    ArrayTable,
+    PolarsTable,
+    SeriesTable,
+    Table,
+    find_columns,
+    open_table,
+)
 
 # %% ../../nbs/library/evaluation/amputation.ipynb #b8781f79
 def riskiest(risk: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -104,7 +111,7 @@ def with_gaps(table: Table, hidden: np.ndarray) -> Any:
     result = table.data.copy()
     for position in np.flatnonzero(hidden.any(axis=0)).tolist():
         result.isetitem(position, _series_with_gaps(table.series(position), hidden[:, position]))
-    return result
+    return result.iloc[:, 0].rename(table.name) if isinstance(table, SeriesTable) else result
 
 # %% ../../nbs/library/evaluation/amputation.ipynb #4d1ec8ec
 def copy_patterns(
