@@ -118,22 +118,22 @@ def test_every_row_of_the_source_maps_leads_to_what_it_names():
 
 
 def citations(text):
-    """Return the year and the last name before it, from "Kim and Gu (2004)" or "(Kish, 1965)"."""
-    author = r"([A-Z][^\W\d]+)(?: et al\.| and others|'s(?: \w+)?)?"
-    return re.findall(rf"\b{author}(?: \(|, )((?:19|20)\d\d)[,;)]", " ".join(text.split()))
+    """Return the authors and the year, from "Kim and Gu (2004)" or "(Kish, 1965)"."""
+    name = r"[A-Z][^\W\d]+"
+    authors = rf"((?:(?:{name}, )*{name} and )?{name})(?: et al\.| and others|'s(?: \w+)?)?"
+    return re.findall(rf"\b{authors}(?: \(|, )((?:19|20)\d\d)[,;)]", " ".join(text.split()))
 
 
 def test_the_bibliography_lists_each_citation_and_nothing_else():
     page = (ROOT / "docs" / "bibliography.md").read_text(encoding="utf-8")
     entries = re.findall(r"^- (.+?) \(([\d, ]+)\)\.", page, re.MULTILINE)
-    listed = {
-        (name, year)
-        for authors, years in entries
-        for name in re.findall(r"\w\w+", authors)
-        for year in years.split(", ")
-    }
+
+    def is_listed(authors, year):
+        names = re.split(", | and ", authors)
+        return any(year in years and all(n in listed for n in names) for listed, years in entries)
+
     cited = {citation for text in NOTEBOOKS.values() for citation in citations(text)}
-    assert {("Kish", "1965"), ("Rubin", "1987"), ("Chang", "2020")} <= cited
-    assert cited - listed == set()
+    assert {("Kim and Gu", "2004"), ("Rubin", "1987"), ("Chang", "2020")} <= cited
+    assert [citation for citation in cited if not is_listed(*citation)] == []
     book = " ".join(NOTEBOOKS.values())
     assert [authors for authors, _ in entries if authors.split(",")[0] not in book] == []
