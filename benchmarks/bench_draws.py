@@ -109,14 +109,16 @@ def coverage(names: Iterable[str]) -> pd.DataFrame:
     return summarise(pd.concat([*ours, *theirs]))
 
 
-def impossible_cells(damaged: pd.DataFrame, table: pd.DataFrame) -> int:
+def impossible_cells(damaged: pd.DataFrame, table: pd.DataFrame, gated: set) -> int:
     """Count draws that are unlike every observed cell in sign, wholeness or level.
 
-    A column with some gaps left counts them too. Names and identifiers keep all theirs.
+    A column with some gaps left counts them too, unless it is `gated`, and so need not apply.
+    Names and identifiers keep all theirs.
     """
     count = 0
     for name in table.columns[table.isna().sum() < damaged.isna().sum()]:
         seen, drawn = damaged[name].dropna(), table[name][damaged[name].isna()]
+        drawn = drawn.dropna() if name in gated else drawn
         bad = drawn.isna()
         if name not in everyday.numbers_of(damaged) or seen.nunique() <= min(12, len(seen) / 3):
             bad |= ~drawn.isin(seen)
@@ -190,11 +192,13 @@ def scores() -> pd.DataFrame:
 
 def check_table(name: str) -> dict:
     _, damaged, imputer, tables = everyday_draws(name)
-    relations = imputer.model_.structure.constraints
+    structure = imputer.model_.structure
+    relations = structure.constraints
+    gated = {structure.schema.names[each.column] for each in structure.applicability.conditions}
     return {
         "tables": 1,
         "drawn cells": DRAWS * int(tables.summary()["gaps"].sum()),
-        "impossible": sum(impossible_cells(damaged, table) for table in tables),
+        "impossible": sum(impossible_cells(damaged, table, gated) for table in tables),
         "relations": len(binding_rules(relations)),
         "rows with a breach": sum(broken_relations(relations, damaged, table) for table in tables),
         "tables that mixed": int(tables.summary()["mixed"].all()),

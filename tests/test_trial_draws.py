@@ -236,3 +236,11 @@ def test_the_paragraph_is_true_of_its_run():
     facts = ["30.0% were incomplete", "x 10.0%, y 25.0%", "3 completed tables", "seed 7"]
     facts += [mdmissing.__version__, "2 sweeps, too few to judge"]
     assert [fact for fact in facts if fact not in text] == []
+
+
+def test_a_censored_outcome_keeps_its_declared_product():
+    full = with_product(np.random.default_rng(0), 600, [0.5, 0.5, 1], "linear").round(2)
+    X = full.assign(y=np.where(full["y"] < 0, "<0", full["y"].astype(str)))
+    analyse = DESIGNS["x in a product"].analyse
+    found = [analyse(table.astype(float))[0][1] for table in sample(X, analysis="y ~ x * z")]
+    assert np.mean(found) == pytest.approx(analyse(full)[0][1], abs=0.1)

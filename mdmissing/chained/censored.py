@@ -375,7 +375,8 @@ def censored_sampler(
     ends, places = limits.at(i, len(problem.missing.rows)), censoring.places(i)
     censored, ends = np.isfinite(ends).any(axis=1), censoring.ends(i, ends)
     design = Design(problem.observed.matrix, rows)
-    terms = plain(strongest(design, problem.mains, y, sides, MOST_MAINS))
+    mains = strongest(design, problem.mains, y, sides, MOST_MAINS)
+    terms = np.concatenate([plain(mains), problem.required])
     if censored.all():
         problem.memory.terms = terms
     model = fit_tobit(X := design(terms), y, sides, ends[:, 0].min() >= 0, rng)
