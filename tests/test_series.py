@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import signal
 
 from mdmissing import AutoImputer, ChainedImputer, ampute, load, plot
 
@@ -59,8 +60,9 @@ def test_the_order_of_the_rows_does_not_count(fitted):
     assert auto().fit(table.to_frame().to_numpy()).time_ is None
 
 
-def test_a_fit_on_complete_rows_still_bridges_a_later_outage():
-    truth = hourly(1600)
+@pytest.mark.parametrize(("noise", "drift"), [(1, 0), (0, 0.2)])
+def test_a_fit_on_complete_rows_still_bridges_a_later_outage(noise, drift):
+    truth = hourly(1600, noise=noise) + drift * np.random.default_rng(1).normal(size=1600).cumsum()
     imputer = auto(time="index").fit(truth[:800])
     filled = imputer.transform(without(truth[800:] + 7, OUTAGE))
     assert rmse(filled.iloc[OUTAGE], truth[800:].iloc[OUTAGE] + 7) < 1.5
@@ -235,3 +237,39 @@ def test_the_plot_shows_the_fills_and_their_band(fitted):
         plot.series(fitted, table, "other")
     with pytest.raises(TypeError, match="AutoImputer"):
         plot.series(ChainedImputer(), table)
+
+
+def draws(table, n=10, **settings):
+    tables = ChainedImputer(n_jobs=1, **settings).fit(table).sample(table, n)
+    return np.array([each.to_numpy() for each in tables])
+
+
+def test_draws_keep_the_season_and_the_autocorrelation():
+    noise = signal.lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=1000))
+    season = hourly(1000, noise=0)
+    table = without(season + noise, *(slice(k, k + 48) for k in range(100, 900, 160)))
+    rest = (draws(table) - season.to_numpy())[:, table.isna()].reshape(-1, 48)
+    assert rest.std() == pytest.approx(noise.std(), rel=0.2)
+    lagged = np.corrcoef(rest[:, 1:].ravel(), rest[:, :-1].ravel())[0, 1]
+    assert lagged == pytest.approx(0.8, abs=0.07)
+
+
+def test_paths_keep_the_effect_of_a_category():
+    offer = np.random.default_rng(1).random(800) < 0.3
+    table = pd.DataFrame({"y": without(hourly() + 6 * offer, OUTAGE)})
+    drawn = draws(table.assign(offer=np.where(offer, "yes", "no")), 5)[:, OUTAGE, 0].astype(float)
+    rest = drawn - hourly(noise=0).to_numpy()[OUTAGE]
+    assert rest[:, offer[OUTAGE]].mean() - rest[:, ~offer[OUTAGE]].mean() == pytest.approx(6, abs=1)
+
+
+@pytest.mark.parametrize("regular", [True, False])
+def test_draws_of_a_total_rise_and_those_of_a_direction_wrap(regular):
+    rng = np.random.default_rng(0)
+    truth = meter().to_frame().assign(wind_dir=(hourly(noise=2) - 50).round() % 360)
+    if not regular:
+        truth.index += pd.to_timedelta(rng.integers(3000, size=800), "s")
+    drawn = draws(without(truth, OUTAGE).mask(rng.random(truth.shape) < 0.1), 4)
+    assert np.all(np.diff(drawn[:, :, 0]) >= 0)
+    assert drawn[:, OUTAGE, 0].std(axis=0).mean() > 0.5
+    assert np.all((drawn[:, :, 1] >= 0) & (drawn[:, :, 1] <= 360))
+    assert np.abs((drawn[:, :, 1] + 180) % 360 - 180).max() < 45

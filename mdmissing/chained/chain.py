@@ -14,6 +14,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,7 @@ from mdmissing.chained.conditionals import (
     shift_values,
 )
 from .numbers import untimed
+from .paths import TableGrid, in_series
 from mdmissing.chained.plan import (
     IncompleteTable,
     Likelihood,
@@ -178,6 +180,15 @@ class Start:
             untimed(panel) if panel.grouped else None,
         )
 
+    @cached_property
+    def grid(self) -> TableGrid | None:
+        """The grid of a table whose numbers are drawn as paths: one series, or any with seasons."""
+        data = self.table.data
+        has_paths = (
+            data.clock and data.is_series and (data.clock.periods or data.group_column is None)
+        )
+        return TableGrid.of(data) if has_paths and not self.table.panel.n_visits else None
+
     def state(self, table: IncompleteTable, cells: np.ndarray | float = np.nan) -> State:
         values = table.filled(cells)
         return State(table, values, self.features.matrix(table.shown(values), table.panel.group))
@@ -245,8 +256,8 @@ def choose_conditional(
         data.schema.types[i], i in data.logarithmic, lambda: keeps_order(problem, y)
     )
     if child and child.declared and isinstance(child.family, Normal) and isinstance(found, Linear):
-        return replace(found, powers=(child.family.power,))
-    return found
+        found = replace(found, powers=(child.family.power,))
+    return in_series(found, data, i, start.grid)
 
 
 def column_model(start: Start, children: list[Child], coded: np.ndarray, i: int) -> ColumnModel:
@@ -267,7 +278,7 @@ def column_model(start: Start, children: list[Child], coded: np.ndarray, i: int)
         if table.panel.timed and count_values(each)
         else None
     )
-    offset = find_offset(table, i) if is_free else None
+    offset = find_offset(table, i) if is_free and not start.grid else None
     terms = np.concatenate([problem.required, *required])
     return ColumnModel(
         problem.observed.rows,

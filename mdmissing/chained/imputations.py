@@ -61,7 +61,7 @@ def compare_draws(column: ColumnType, observed: np.ndarray, drawn: np.ndarray) -
 
 def as_frame(data: TableLike) -> pd.DataFrame:
     """Return any table as a pandas frame. Index levels with a name or times become columns."""
-    table = open_table(data)
+    table = open_table(data, may_be_vector=True)
     frame = pd.concat([table.series(i) for i in range(len(table.names))], axis=1)
     is_timed = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
     names = enumerate(frame.index.names)

@@ -30,6 +30,7 @@ from ..structure.gates import APPLIES, Applicability
 from ..structure.lookups import Lookup
 from ..structure.pairwise import Exclusion, Order, level_numbers
 from ..structure.situations import Extent
+from ..structure.totals import Total, rising
 from ..tables.data import Data
 from ..tables.numbers import Continuous
 from ..tables.text import Limits
@@ -430,7 +431,13 @@ class IncompleteTable:
 
     def repaired(self, cells: np.ndarray) -> np.ndarray:
         """Return the table with `cells` in its gaps, and with no constraint broken."""
-        repair(values := self.filled(cells), self.gaps, self.constraints)
+        values = self.filled(cells)
+        for rule in self.constraints.rules:
+            if isinstance(rule, Total):
+                (i,) = rule.members
+                risen = self.data.schema.types[i].nearest(rising(self.data, i, values[:, i])[0])
+                values[:, i] = np.where(self.gaps[:, i], risen, values[:, i])
+        repair(values, self.gaps, self.constraints)
         keep_within(values, self.limits.ends)
         return values
 

@@ -21,6 +21,7 @@ from scipy.special import fdtrc
 
 from .core import ridge_root
 from ..foundations.threads import fast_kernel
+from ..structure.directions import Direction
 from ..tables.data import Data
 from ..tables.labels import Label, ManyLevels
 from ..tables.numbers import Continuous, Semicontinuous
@@ -49,6 +50,11 @@ def transforms(column: ColumnType, observed: np.ndarray, logarithmic: bool) -> d
         return {f"(# = {column.spellings[k]!r})": partial(np.equal, k) for k in levels}
     if not isinstance(column, Continuous):
         return {}
+    if isinstance(column, Direction):
+        return {
+            "cos(#)": lambda x: np.cos(np.radians(x)),
+            "sin(#)": lambda x: np.sin(np.radians(x)),
+        }
     found: dict[str, Transform] = {"#": column.standardise}
     if logarithmic and observed.min() >= 0 and len(np.unique(observed)) > 3:
         offset = log_offset(observed)
@@ -301,6 +307,8 @@ class Memory:
     spread: list[int] = field(default_factory=list)  # The terms on which its spread depends.
     start: np.ndarray | None = None  # For Newton's method.
     mixed: Any = None  # The state of a mixed model's own chain.
+    path: tuple[np.ndarray, np.ndarray] | None = None  # Of a series, with its residuals.
+    wave_sizes: np.ndarray | None = None
     rest: "Memory | None" = None  # Of the second of two parts.
     mains: bytes | None = None
     age: int = 0

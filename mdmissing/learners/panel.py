@@ -320,7 +320,7 @@ class PanelLearner(Learner):
     def columns(self, data: Data) -> list[int]:
         return [i for i in super().columns(data) if data.keys and i not in data.keys]
 
-    def fit(self, data: Data, context: Context) -> Panel:
+    def fit(self, data: Data, context: Context) -> Predictor:
         rows, rng = context.shared(panel_rows, data), context.rng
         around, features, n_rows = rows.around, rows.features, rows.around.own.shape[1]
         others, runs = (

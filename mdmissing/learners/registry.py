@@ -22,9 +22,8 @@ from .kernel import KernelLearner
 from .low_rank import LowRank
 from .matrix import MatrixPredictor, training_matrix
 from .mixtures import COARSE, COMPRESSED, FINE, GAUSSIAN
-from .panel import PanelLearner
 from .simple import Mean, Neighbours, Vote
-from ..series.adjustment import SeasonalForecastLearner
+from ..series.adjustment import SeasonalForecastLearner, SeasonalPanelLearner
 from ..series.learner import AUTOREGRESSION, StructuralLearner
 from ..structure.imputer import StructuredImputer
 from ..tables.adapter import AdaptedImputer
@@ -44,7 +43,7 @@ BUILT_IN: dict[str, Learner] = {
     "forest": ForestLearner(),
     "low_rank": LowRank(),
     "vote": Vote(),
-    "panel": PanelLearner(),
+    "panel": SeasonalPanelLearner(),
     "series": AUTOREGRESSION,
     "structural": StructuralLearner(),
     "forecast": SeasonalForecastLearner(),

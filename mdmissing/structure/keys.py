@@ -166,7 +166,7 @@ def _looks_like_time(data: Data, time: int, n_groups: int) -> bool:
     n_rows, n_pairs, _, times = _grid(data)
     if len(times) < 2 or n_pairs < KEYS.distinct * n_rows:
         return False
-    if not names_a_time(data.schema.names[time]):
+    if not _is_named_time(data, time):
         return n_groups > 2 and n_rows >= KEYS.full * n_groups * len(times)
     steps = np.diff(times)
     return n_groups > 1 or np.mean(np.abs(steps / np.median(steps) - 1) < 0.2) > 0.6

@@ -112,7 +112,7 @@ def _empty_rows(table: Table, columns: list[Column]) -> list[str]:
 
 def suspicions(table: Table, schema: Schema, columns: list[Column]) -> list[str]:
     """Return warnings about codes, unread dates and empty rows in a training table."""
-    found = _empty_rows(table, columns[: schema.n_columns])
+    found = _empty_rows(table, columns)
     for name, each, column in zip(table.names, schema.types, columns, strict=False):
         if isinstance(each, Continuous) and each.span.codes:
             shown = ", ".join(each.show(code) for code in each.span.codes)
