@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BLOCK_ROWS', 'BLOCK_ENTRIES', 'FILLED_ROWS', 'Moments', 'Block', 'blocks', 'Posterior', 'Mixture', 'mean_fill',
-           'expect', 'prior_scatter', 'maximize', 'run_em', 'fit_gaussian']
+           'gap_variances', 'expect', 'prior_scatter', 'maximize', 'run_em', 'fit_gaussian']
 
 # %% ../../nbs/library/mixtures/em.ipynb #36d3ec39
 import math
@@ -267,6 +267,27 @@ def _invert(L: np.ndarray, counts: np.ndarray, C: np.ndarray) -> None:
                     C[b, a, i] -= L[c, a, i] * C[high, low, i]
             for i in range(counts[b]):
                 C[b, a, i] *= L[a, a, i]
+
+# %% ../../nbs/library/mixtures/em.ipynb #0e32108a
+@fast_kernel
+def _variances(precision: np.ndarray, gaps: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    size, n = gaps.shape
+    L, C, variances = np.empty((size, size, n)), np.empty((size, size, n)), np.empty((size, n))
+    _factor(precision, gaps, counts, L)
+    _invert(L, counts, C)
+    for a in range(size):
+        for i in range(counts[a]):
+            variances[a, i] = C[a, a, i]
+    return variances
+
+
+def gap_variances(Z: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Return each gap's variance given its row's observed cells, which get zero."""
+    result = np.zeros(Z.shape)
+    for block in blocks(Z):
+        variances = _variances(precision, block.gaps, block.counts)
+        _write_fills(block.rows, block.gaps, block.counts, variances, result)
+    return result
 
 # %% ../../nbs/library/mixtures/em.ipynb #bf6544be
 @fast_kernel
