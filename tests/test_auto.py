@@ -11,10 +11,14 @@ from sklearn.preprocessing import StandardScaler
 
 from mdmissing import AutoImputer, BisectionImputer, ampute
 from mdmissing.datasets import make_clusters
-from mdmissing.learners.base import Learner, Prediction
+from mdmissing.learners.base import Context, Learner, Prediction
+from mdmissing.learners.registry import BUILT_IN
 from mdmissing.stacking.core import OutOfFold, simplex_weights
+from mdmissing.stacking.fitting import validate
 from mdmissing.stacking.stacker import fit_stacker
 from mdmissing.stacking.validation import choose_cells
+from mdmissing.structure.constraints import Constraints
+from mdmissing.structure.discovery import Structure
 from mdmissing.tables.data import read_data
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -145,3 +149,17 @@ def test_small_values_of_a_wide_column_are_right_to_within_a_factor():
     X = ampute(truth.assign(noise=rng.normal(size=200)), 0.25, columns="brain")
     ratios = AutoImputer().fit_transform(X)["brain"] / truth["brain"]
     assert ratios[X["brain"].isna()].between(1 / 3, 3).mean() > 0.9
+
+
+def test_optional_learners_go_on_only_where_they_help():
+    rng = np.random.default_rng(0)
+    linear = rng.normal(size=(700, 1)) + rng.normal(size=(700, 5))
+    clusters = rng.normal(size=(40, 5))[rng.integers(40, size=700)] + 0.05 * linear
+    optional = {"student", "mixtures", "local", "kernel"}
+    kept = []
+    for values in (linear, clusters):
+        data = read_data(values)
+        structure = Structure(Constraints([], data.schema))
+        kept.append(optional & validate(data, structure, BUILT_IN, Context(), None)[2].keys())
+    assert kept[0] == set()
+    assert {"mixtures", "local"} <= kept[1]

@@ -31,8 +31,7 @@ from ..learners.base import Context, Learner
 from ..learners.registry import with_candidates
 from .fitting import fit_stack
 from .model import AutoModel
-from .notes import gap_notes
-from .report import column_report, gap_report
+from .report import column_report, gap_notes, gap_report
 from ..structure.discovery import Structure
 from ..structure.imputer import DerivedColumns, StructuredImputer
 from ..tables.columns import Column
