@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['SERIES', 'Contrast', 'Grid', 'SeriesSettings', 'evidence_ridge', 'calendar_frequencies', 'waves', 'fit_waves',
-           'fit_calendar', 'lagged_periods', 'choose_lags', 'contrasts', 'regression_weights', 'whitened',
-           'Autoregression', 'plan_autoregression', 'interpolated', 'fit_autoregression', 'structural_equations',
-           'with_hidden', 'fit_structural']
+           'fit_calendar', 'lagged_periods', 'choose_lags', 'contrasts', 'regression_weights', 'lagged', 'whitened',
+           'Autoregression', 'plan_autoregression', 'interpolated', 'student_weights', 'fit_autoregression',
+           'structural_equations', 'with_hidden', 'fit_structural']
 
 # %% ../../nbs/library/series/models.ipynb #99d4005e
 from collections.abc import Iterator, Sequence
@@ -39,6 +39,7 @@ class SeriesSettings:
         (18, 22, 27, 33, 40, 48),
     )
     sweeps: int = 5  # Of stochastic EM. With a third of the cells missing it has settled by then.
+    tails: float = 5.0  # Degrees of freedom, as in the Student-t mixtures.
     penalty: float = 10.0  # In rows: the start of the search for each penalty.
     band: int = 700  # Columns times the longest lag, which bounds the cost of a long outage.
     work: float = 4e11  # Rows, times columns cubed, times a period squared: some seconds.
@@ -162,6 +163,10 @@ def regression_weights(
     return np.array([*rows, mean_of(column, [0]) - mean_of(column, [1])]), np.array(groups)
 
 # %% ../../nbs/library/series/models.ipynb #fbadb9e6
+def lagged(X: np.ndarray, lags: np.ndarray) -> np.ndarray:
+    return X[np.maximum(np.arange(len(X))[:, None] - lags, 0)].reshape(len(X), -1)
+
+
 def whitened(
     gram: np.ndarray, n_rows: int, plans: list[tuple[np.ndarray, np.ndarray]]
 ) -> np.ndarray:
@@ -187,8 +192,9 @@ class Autoregression:
 
     def fit(self, X: np.ndarray, age: np.ndarray, weights: np.ndarray | float = 1.0) -> Equations:
         """`weights` are those of the steps."""
-        lagged = X[np.maximum(np.arange(len(X))[:, None] - self.lags, 0)].reshape(len(X), -1)
-        Z = np.column_stack([lagged, np.ones(len(X))]) * np.sqrt(weights).reshape(-1, 1)
+        Z = np.column_stack([lagged(X, self.lags), np.ones(len(X))]) * np.sqrt(weights).reshape(
+            -1, 1
+        )
         sets, gram, found = (
             np.searchsorted(self.orders, age, "right") - 1,
             0.0 * Z[:1].T @ Z[:1],
@@ -219,13 +225,26 @@ def interpolated(X: np.ndarray) -> np.ndarray:
     return np.column_stack([np.interp(steps, steps[~np.isnan(y)], y[~np.isnan(y)]) for y in X.T])
 
 
+def student_weights(equations: Equations, X: np.ndarray, age: np.ndarray) -> np.ndarray:
+    """Return the weight that Student's t gives to each step of a complete grid, with mean one."""
+    past, sets, squares = lagged(X, equations.lags), equations.sets(age), np.empty(len(X))
+    for k, (slopes, constants) in enumerate(
+        zip(equations.slopes, equations.constants, strict=True)
+    ):
+        innovations = past[sets == k] @ slopes.reshape(-1, X.shape[1]) - constants
+        squares[sets == k] = np.sum(innovations**2, axis=1)
+    weights = 1 / (SERIES.tails + squares)
+    return weights / weights.mean()
+
+
 def fit_autoregression(
     X: np.ndarray, age: np.ndarray, model: Autoregression, rng: np.random.Generator
 ) -> Equations:
-    equations = model.fit(interpolated(X), age)
+    drawn = interpolated(X)
     for _ in range(SERIES.sweeps):
-        equations = model.fit(Posterior.of(equations, X, age).draw(rng), age)
-    return equations
+        equations = model.fit(drawn, age)
+        drawn = Posterior.of(equations, X, age).draw(rng)
+    return model.fit(drawn, age, student_weights(equations, drawn, age))
 
 # %% ../../nbs/library/series/models.ipynb #bf69679f
 def structural_equations(sizes: np.ndarray, period: int) -> Equations:
