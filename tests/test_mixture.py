@@ -26,7 +26,7 @@ def random_case(seed, dof, width=5, n_rows=40):
 
 
 @pytest.mark.parametrize("dof", [math.inf, 3.0])
-@pytest.mark.parametrize("width", [2, 5, 30])
+@pytest.mark.parametrize("width", [2, 5, 30, 200])
 def test_conditioning_agrees_with_scipy(dof, width):
     model, Z = random_case(width, dof, width, n_rows=8)
     (block,) = blocks(Z)
@@ -41,7 +41,7 @@ def test_conditioning_agrees_with_scipy(dof, width):
         assert_allclose(filled[m], np.array(densities) @ means / sum(densities), atol=1e-9)
 
 
-@pytest.mark.parametrize(("width", "n_rows"), [(4, 600), (45, 300)])
+@pytest.mark.parametrize(("width", "n_rows"), [(4, 600), (45, 300), (190, 20)])
 def test_expected_moments_agree_with_the_textbook_over_several_blocks(width, n_rows):
     model, Z = random_case(0, math.inf, width, n_rows)
     gamma, rows, lost = np.zeros((3, n_rows)), np.zeros((3, *Z.shape)), []
