@@ -52,7 +52,7 @@ class Block:
     counts: np.ndarray  # counts[a] rows have an a-th gap.
 
 
-BLOCK_ROWS = 16, 512  # Enough for vector instructions, and few enough for the cache.
+BLOCK_ROWS = 8, 512  # Enough for vector instructions, and few enough for the cache.
 BLOCK_ENTRIES = 2**17  # Of the factors of a block.
 
 
