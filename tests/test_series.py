@@ -273,3 +273,66 @@ def test_draws_of_a_total_rise_and_those_of_a_direction_wrap(regular):
     assert drawn[:, OUTAGE, 0].std(axis=0).mean() > 0.5
     assert np.all((drawn[:, :, 1] >= 0) & (drawn[:, :, 1] <= 360))
     assert np.abs((drawn[:, :, 1] + 180) % 360 - 180).max() < 45
+
+
+def sensors(numbers):
+    parts = [(hourly(400, k, noise=0.3) + 20 * k).to_frame().assign(site=f"s{k}") for k in numbers]
+    return pd.concat(parts).rename_axis("when").reset_index()
+
+
+@pytest.mark.parametrize("n_sites, keys", [(4, {"group": "site", "time": "when"}), (9, {})])
+def test_a_new_group_draws_on_its_own_readings(n_sites, keys):
+    fitted, truth = sensors(range(0, 2 * n_sites, 2)), sensors([3])
+    imputer = auto(**keys).fit(fitted.assign(y=without(fitted["y"], slice(5, None, 17))))
+    table = truth.assign(y=without(truth["y"], slice(200, 224), slice(5, None, 17)))
+    lines = (imputer if keys else imputer.update(table)).explain(table)
+    true = truth["y"][lines["row"]].to_numpy()
+    assert rmse(lines["value"], true) < 0.8  # The noise is 0.3, and the sites lie 40 apart.
+    assert (lines["upper"] - lines["lower"]).max() < 5
+    assert np.mean((lines["lower"] <= true) & (true <= lines["upper"])) > 0.7
+
+
+def test_cells_that_the_fit_saw_are_filled_like_any_other(fitted):
+    truth, blanked = hourly(), slice(100, 130)
+    filled = fitted.transform(without(truth, OUTAGE, blanked))
+    assert rmse(filled.iloc[blanked], truth.iloc[blanked]) < 1.4
+
+
+def test_a_time_between_the_ticks_keeps_the_season(fitted):
+    hours = np.arange(600, 648) + 0.5
+    times = hourly().index[0] + pd.to_timedelta(hours, "h")
+    filled = fitted.transform(pd.Series(np.nan, times, name="y"))
+    assert rmse(filled, 50 + 10 * np.sin(2 * np.pi * hours / 24)) < 0.8
+
+
+def total(resets):
+    rises = pd.Series(np.random.default_rng(0).gamma(4, size=800), hourly().index, name="total")
+    return rises.groupby(np.cumsum(resets)).cumsum().round(1)
+
+
+def test_a_meter_that_was_replaced_in_an_outage_drops_once_and_says_that_it_is_unsure():
+    truth = total(np.arange(800) == 430)
+    table = without(truth, OUTAGE, slice(5, None, 17))
+    imputer = auto().fit(table)
+    for filled in (imputer.transform(table), imputer.sample(table, 1)[0]):
+        assert np.sum(np.diff(np.ravel(filled)) < 0) == 1
+    lines = imputer.explain(table).set_index("row").assign(true=truth)
+    covered = lines["true"].between(lines["lower"], lines["upper"])
+    in_outage = lines.index.isin(truth.index[OUTAGE])
+    assert covered[in_outage].mean() > 0.95 and covered[~in_outage].mean() > 0.75
+    assert rmse(lines["value"][~in_outage], lines["true"][~in_outage]) < 2
+
+
+@pytest.mark.parametrize("past_only", [False, True])
+def test_a_daily_total_starts_anew_inside_an_outage(past_only):
+    truth, outage = total(np.arange(800) % 24 == 0), slice(387, 425)  # It ends higher.
+    filled = auto(past_only=past_only).fit_transform(without(truth, outage))
+    assert np.flatnonzero(np.diff(filled.iloc[outage]) < 0).tolist() == [408 - 387 - 1]
+    assert rmse(filled.iloc[outage], truth.iloc[outage]) < 10
+
+
+def test_with_past_only_a_later_row_does_not_move_a_call():
+    table = without(hourly().reset_index(drop=True), slice(20, None, 30))
+    imputer, window = auto(past_only=True, time="index").fit(table), table[300:400]
+    revised = window + (np.arange(100) == 99)
+    pd.testing.assert_series_equal(imputer.transform(revised)[:99], imputer.transform(window)[:99])

@@ -178,6 +178,21 @@ def test_a_record_gives_the_levels_of_the_index_as_keys():
     assert abs(auto.transform({"firm": "e", "year": 2005, "other": 0.1})["sales"] - 400) < 5
 
 
+@pytest.mark.parametrize(
+    "record, cause",
+    [
+        ({"x": 10**400}, "'x' holds a number above 1e308"),
+        ({"x": np.inf}, "'x' holds an infinite value"),
+        ({"day": "2020-02-30"}, "'2020-02-30' cannot be read"),
+    ],
+)
+def test_an_unreadable_cell_is_named_once(record, cause):
+    table = pd.DataFrame({"x": np.sin(range(N)), "day": pd.date_range("2020", periods=N)})
+    with pytest.raises(ValueError, match=cause) as caught:
+        LocalImputer().fit(table).transform([{"x": 1.0, "day": "2020-01-05"}, record])
+    assert str(caught.value).count("Column") == 1
+
+
 def test_doubtful_records_are_named():
     local = fitted("LocalImputer")
     with pytest.warns(UserWarning, match="'Weight' passes through unread, and 'weight'"):

@@ -28,6 +28,7 @@ from mdmissing.series.models import (
 )
 from ..series.windows import Axis
 from ..structure.directions import Direction, on_circle
+from ..structure.totals import restarts
 from ..tables.data import Data
 
 # %% ../../nbs/library/chained/paths.ipynb #58aa79ba
@@ -47,7 +48,8 @@ class TableGrid:
     def of(cls, data: Data) -> Self:
         assert data.clock is not None
         ticks = data.clock.ticks(data.time)
-        axis = Axis.of(data.group, ticks, np.ones((len(data), 1), bool), LONGEST_PAUSE)
+        observed = np.ones((len(data), 1), bool)
+        axis = Axis.of(data.group, ticks, observed, LONGEST_PAUSE, restarts(data))
         places, age = axis.whole()
         own = axis.place(data.group, ticks, 0)
         steps, first = (
@@ -79,11 +81,11 @@ def wave_sizes(grid: TableGrid, y: np.ndarray) -> np.ndarray:
     return np.tile(np.sqrt(2 * np.sum(slopes.reshape(2, -1) ** 2, axis=0)), 2)
 
 
-def first_path(Z: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def first_path(Z: np.ndarray, y: np.ndarray, age: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return a plain regression's path with straight residuals across the gaps, and those."""
     X, seen = Z[~np.isnan(y)], y[~np.isnan(y)]
     fitted = Z @ np.linalg.solve(X.T @ X + np.eye(Z.shape[1]), X.T @ seen)
-    residuals = interpolated((y - fitted)[:, None])[:, 0]
+    residuals = interpolated((y - fitted)[:, None], age)[:, 0]
     return fitted + residuals, residuals
 
 
@@ -125,7 +127,7 @@ class Path(Conditional):
         X = self.grid.laid(
             np.concatenate([d.rows for d in designs]), np.hstack([d(terms) for d in designs]).T
         )
-        return interpolated(X)
+        return interpolated(X, self.grid.age)
 
     def varied_sampler(self, problem: RegressionProblem, y: np.ndarray) -> Sampler:
         grid, memory, steps = self.grid, problem.memory, self.grid.steps[problem.missing.rows]
@@ -138,7 +140,7 @@ class Path(Conditional):
         X, n_rounds = self.predictors(problem, scale.scores(y)), 1
         Z = np.hstack([X, grid.waves * memory.wave_sizes])
         if memory.path is None:
-            memory.path, n_rounds = first_path(Z, known[:, 0]), FIRST_ROUNDS
+            memory.path, n_rounds = first_path(Z, known[:, 0], grid.age), FIRST_ROUNDS
         for _ in range(n_rounds):
             memory.path = draw_round(grid, Z, known[:, 0], *memory.path, problem.parameters)
         reach = (NUMBER_DRAWS.reach + NUMBER_DRAWS.slack * problem.missing.excess) * np.ptp(y)

@@ -435,7 +435,7 @@ class IncompleteTable:
         for rule in self.constraints.rules:
             if isinstance(rule, Total):
                 (i,) = rule.members
-                risen = self.data.schema.types[i].nearest(rising(self.data, i, values[:, i])[0])
+                risen = self.data.schema.types[i].nearest(rising(self.data, rule, values[:, i])[0])
                 values[:, i] = np.where(self.gaps[:, i], risen, values[:, i])
         repair(values, self.gaps, self.constraints)
         keep_within(values, self.limits.ends)

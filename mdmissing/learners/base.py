@@ -91,6 +91,7 @@ class Learner:
 
     uses_keys: ClassVar[bool] = False  # It consults other rows by their group or time.
     extrapolates: ClassVar[bool] = False  # It answers only beyond the fitted times.
+    needs_tick: ClassVar[bool] = False  # It answers only at the regular times of a series.
     prior: ClassVar[float] = 1.0  # Its relative weight before any evidence.
     prior_cells: ClassVar[float] = 0.0  # The tested cells that this weight is worth.
     is_slow: ClassVar[bool] = False  # In a very long table it must repay its time.

@@ -123,9 +123,7 @@ class Forecast(Predictor):
                     )
                     linked = linked + share * model.ridge.predict(X)
                     spread += share * model.error * np.sqrt(each.distance)
-                # Only with declared keys is the panel model tested between two new rows.
-                answers = (t.beyond != 0) if data.declared else (t.distance > 0)
-                parts.append(np.where(is_new[cells] & answers, linked, np.nan))
+                parts.append(np.where(is_new[cells] & (t.beyond != 0), linked, np.nan))
             spread *= np.maximum(remoteness(t) / np.sqrt(farthest), 1)
             result[i] = coordinates.links[i].prediction(np.column_stack(parts), spread)
         return result

@@ -36,6 +36,7 @@ from mdmissing.series.models import (
 )
 from .windows import BLOCK, Axis, Window
 from ..structure.periods import series_columns
+from ..structure.totals import restarts
 from ..tables.clock import Clock
 from ..tables.data import Data
 
@@ -70,7 +71,7 @@ class SeriesModel:
 
     def shifted(self, rows: Data, clock: Clock, sign: float) -> dict[int, np.ndarray]:
         """Return the blocks of its columns with the calendar effects added, or taken out."""
-        effects = np.nan_to_num(self.effects(clock.ticks(rows.time)))
+        effects = np.nan_to_num(self.effects(clock.elapsed(rows.time)))
         linked, blocks = (
             self.coordinates.encode(rows.values).T + sign * effects,
             self.coordinates.blocks,
@@ -108,6 +109,7 @@ class SeriesLearnerSettings:
     columns: int = 120  # In a wider table, the other columns say more than the past.
     structural_columns: int = 12
     structural_period: int = 13  # Months, or weeks in a quarter.
+    sweeps: tuple[int, int] = (4, 2)  # Of stochastic EM: in the final fit, and in a fold.
     blocks: int = 6  # To learn from.
     moves: int = 8  # A column that changes less often is not modelled.
     horizon: int = 50  # Steps beyond the longest lag.
@@ -124,7 +126,8 @@ def on_grid(known: Data, window: Window) -> Data:
 
 
 def make_axis(rows: Data, clock: Clock, columns: list[int], horizon: int) -> Axis:
-    return Axis.of(rows.group, clock.ticks(rows.time), ~np.isnan(rows.values[:, columns]), horizon)
+    observed = ~np.isnan(rows.values[:, columns])
+    return Axis.of(rows.group, clock.ticks(rows.time), observed, horizon, restarts(rows))
 
 
 @dataclass(frozen=True)
@@ -147,9 +150,9 @@ class Series(Predictor):
         columns = sorted({i for model in self.models for i in model.weights})
         return make_axis(self.history.rows, self.clock, columns, reach + LEARNING.horizon)
 
-    def known(self, data: Data, wanted: Cells) -> Data:
-        """Return the history, without the wanted cells."""
-        found, known = self.history.find(data), self.history.rows
+    def known(self, places: np.ndarray, wanted: Cells) -> Data:
+        """Return the history, without what it holds at the places of the wanted cells."""
+        found, known = self.axis.rows_at(places), self.history.rows
         for i, cells in wanted.items():
             rows = found[cells][found[cells] >= 0]
             if not np.isnan(known.values[rows, i]).all():
@@ -165,7 +168,7 @@ class Series(Predictor):
         if models := [model for model in self.models if model.weights.keys() & wanted.keys()]:
             lead = max(round(min(self.clock.periods, default=0)), LEARNING.lead)
             places = self.axis.place(data.group, self.clock.ticks(data.time), lead)
-            placed, known = np.flatnonzero(places >= 0), self.known(data, wanted)
+            placed, known = np.flatnonzero(places >= 0), self.known(places, wanted)
 
             def solve(window: Window) -> None:
                 rows, grid = placed[window.asked], on_grid(known, window)
@@ -244,16 +247,14 @@ def related_parts(rows: SeriesRows) -> list[list[int]]:
 
 
 class SeriesLearner(Learner):
-    uses_keys = is_optional = True
+    uses_keys = needs_tick = is_optional = True
     prior = prior_cells = 40.0  # A short series has too few cells to overrule it by chance.
 
     def columns(self, data: Data) -> list[int]:
         columns = series_columns(data) if data.is_series else []
         return [i for i in columns if i in data.schema.filled and len(columns) <= LEARNING.columns]
 
-    def models(
-        self, rows: SeriesRows, n_rows: int, rng: np.random.Generator
-    ) -> Iterator[SeriesModel]:
+    def models(self, rows: SeriesRows, n_rows: int, context: Context) -> Iterator[SeriesModel]:
         frequencies, length = calendar_frequencies(rows.clock.periods), rows.age.max() + 1
         for columns in related_parts(rows):
             for coordinates, weights, grid in rows.scales(columns):
@@ -261,13 +262,14 @@ class SeriesLearner(Learner):
                 calendar = fit_calendar(grid, W)
                 periods = lagged_periods(rows.clock, n_rows, width, length)
                 plan = plan_autoregression(width, periods, length // 2)
-                equations = fit_autoregression(grid.values - W @ calendar, grid.age, plan, rng)
+                rest, n_sweeps = grid.values - W @ calendar, LEARNING.sweeps[context.is_trial]
+                equations = fit_autoregression(rest, grid.age, plan, n_sweeps, context.rng)
                 yield SeriesModel(coordinates, weights, frequencies, calendar, equations)
 
     def fit(self, data: Data, context: Context) -> Series:
         assert data.clock is not None
         rows = context.shared(series_rows, data)
-        models = list(self.models(rows, len(data), context.rng)) if rows else []
+        models = list(self.models(rows, len(data), context)) if rows else []
         return Series(context.shared(known_history, data), data.clock, models)
 
 
@@ -291,9 +293,7 @@ class StructuralLearner(SeriesLearner):
             columns if short_period(data.clock) > 1 or (is_short and not data.clock.periods) else []
         )
 
-    def models(
-        self, rows: SeriesRows, n_rows: int, rng: np.random.Generator
-    ) -> Iterator[SeriesModel]:
+    def models(self, rows: SeriesRows, n_rows: int, context: Context) -> Iterator[SeriesModel]:
         for i in rows.links:
             scales = list(rows.scales([i]))
             grid = scales[0][2]  # Both scales are standardised, so one search serves.

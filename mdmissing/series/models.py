@@ -38,7 +38,6 @@ class SeriesSettings:
         (8, 10, 12, 15),
         (18, 22, 27, 33, 40, 48),
     )
-    sweeps: int = 5  # Of stochastic EM. With a third of the cells missing it has settled by then.
     tails: float = 5.0  # Degrees of freedom, as in the Student-t mixtures.
     penalty: float = 10.0  # In rows: the start of the search for each penalty.
     band: int = 700  # Columns times the longest lag, which bounds the cost of a long outage.
@@ -220,8 +219,9 @@ def plan_autoregression(
     return Autoregression(lags, orders, plans)
 
 
-def interpolated(X: np.ndarray) -> np.ndarray:
-    steps = np.arange(len(X))
+def interpolated(X: np.ndarray, age: np.ndarray) -> np.ndarray:
+    """Bridge each gap by a line. Stretches are set so far apart that their ends stay level."""
+    steps = np.arange(len(X)) + 1e9 * np.cumsum(age == 0)
     return np.column_stack([np.interp(steps, steps[~np.isnan(y)], y[~np.isnan(y)]) for y in X.T])
 
 
@@ -238,10 +238,10 @@ def student_weights(equations: Equations, X: np.ndarray, age: np.ndarray) -> np.
 
 
 def fit_autoregression(
-    X: np.ndarray, age: np.ndarray, model: Autoregression, rng: np.random.Generator
+    X: np.ndarray, age: np.ndarray, model: Autoregression, n_sweeps: int, rng: np.random.Generator
 ) -> Equations:
-    drawn = interpolated(X)
-    for _ in range(SERIES.sweeps):
+    drawn = interpolated(X, age)
+    for _ in range(n_sweeps):
         equations = model.fit(drawn, age)
         drawn = Posterior.of(equations, X, age).draw(rng)
     return model.fit(drawn, age, student_weights(equations, drawn, age))

@@ -46,12 +46,21 @@ class Axis:
     horizon: int
 
     @classmethod
-    def of(cls, group: np.ndarray, ticks: np.ndarray, observed: np.ndarray, horizon: int) -> Self:
+    def of(
+        cls,
+        group: np.ndarray,
+        ticks: np.ndarray,
+        observed: np.ndarray,
+        horizon: int,
+        restarts: np.ndarray | bool = False,
+    ) -> Self:
         """Of several rows at one tick, the last with the most cells stands."""
         rows = np.lexsort((observed.sum(axis=1), ticks, group))
         rows = rows[~np.isnan(group + ticks)[rows]]
         rows = rows[np.diff(group[rows] + 1j * ticks[rows], append=np.nan) != 0]
-        same = np.diff(group[rows], prepend=np.nan) == 0
+        same = (np.diff(group[rows], prepend=np.nan) == 0) & ~np.broadcast_to(restarts, len(group))[
+            rows
+        ]
         pauses, cut = np.where(same, np.diff(ticks[rows], prepend=np.nan), np.inf), horizon
         while pauses[pauses <= cut].sum() > SPARSEST * len(rows) + BLOCK:
             cut //= 2
@@ -69,6 +78,11 @@ class Axis:
         is_near = ahead <= np.where(is_end, min(lead, self.horizon), np.inf)
         follows = (last >= 0) & (self.keys[last].real == group)
         return np.where(follows & is_near, self.places[last] + ahead, -1).astype(int)
+
+    def rows_at(self, places: np.ndarray) -> np.ndarray:
+        """Return the known row at each place, or -1."""
+        found = np.searchsorted(self.places, places).clip(max=len(self.rows) - 1)
+        return np.where(self.places[found] == places, self.rows[found], -1)
 
     def whole(self) -> tuple[np.ndarray, np.ndarray]:
         """Return all the places of the stretches, and their ages."""
@@ -96,6 +110,6 @@ class Axis:
             chosen, asked = batches == number, np.flatnonzero(batches[own] == number)
             offsets = np.cumsum(sizes * chosen) - sizes
             places, age = ranges(starts[chosen], sizes[chosen])
-            found = np.searchsorted(self.places, places).clip(max=len(self.rows) - 1)
-            rows = np.where(self.places[found] == places, self.rows[found], -1)
-            yield Window(rows, age, asked, wanted[asked] + (offsets - starts)[own[asked]])
+            yield Window(
+                self.rows_at(places), age, asked, wanted[asked] + (offsets - starts)[own[asked]]
+            )

@@ -32,6 +32,7 @@ class Fold:
     blank: np.ndarray  # What each query lacks, besides its row's own gaps.
     tested: np.ndarray  # The cells of each query that are scored.
     typical: np.ndarray  # For each query: it imitates the real gaps.
+    alone: np.ndarray | bool = False  # For each query: it may look up no withheld cell at all.
 
     @classmethod
     def of_cells(cls, cells: np.ndarray) -> Self:
@@ -82,17 +83,21 @@ def predict_fold(
 ) -> tuple[dict[int, OutOfFold], Ensemble]:
     """Fit the learners without the fold's cells, and ask them for the tested ones."""
     training, constraints = without(data, fold.withheld, known)
-    ensemble = asked = Ensemble.fit(learners, training, context)
+    ensemble = told = Ensemble.fit(learners, training, context)
     if data.keys and np.any(fold.withheld & ~fold.unseen):
-        asked = ensemble.updated(without(data, fold.unseen, known)[0])
+        told = ensemble.updated(without(data, fold.unseen, known)[0])
     truth = data[fold.rows]
     solved, sources = constraints.solve(np.where(fold.blank, np.nan, truth.values))
-    queries, found = truth.with_values(np.where(fold.tested, np.nan, solved)), {}
-    for i, predictions in asked.predict(queries, fold.tested, context.n_jobs).items():
-        cells = fold.tested[:, i]
-        own = fold.rows[cells], truth.values[cells, i], fold.typical[cells]
-        found[i] = OutOfFold(*own, solved[cells, i], sources[cells, i], predictions)
-    return found, ensemble
+    queries = truth.with_values(np.where(fold.tested, np.nan, solved))
+    parts: dict[int, list[OutOfFold]] = {}
+    for asked, is_alone in [(told, False), (ensemble, True)]:
+        tested = fold.tested & np.reshape(fold.alone == is_alone, (-1, 1))
+        for i, predictions in asked.predict(queries, tested, context.n_jobs).items():
+            cells = tested[:, i]
+            own = fold.rows[cells], truth.values[cells, i], fold.typical[cells]
+            found = OutOfFold(*own, solved[cells, i], sources[cells, i], predictions)
+            parts.setdefault(i, []).append(found)
+    return {i: OutOfFold.join(each) for i, each in parts.items()}, ensemble
 
 # %% ../../nbs/6_auto.ipynb #f8257c77
 def cross_predict(
@@ -207,4 +212,5 @@ def fit_margins(errors: np.ndarray, features: np.ndarray, units: np.ndarray) -> 
         design_effect(np.sign(errors) * scores, units), design_effect(scores - scores.mean(), units)
     )
     caution = t_margin(len(errors) / effect) / t_margin(len(errors))
+    weights[usual < 1e-6] = 0  # The tests cannot say what a feature means if they never met it.
     return Margins(size * weights / usual, caution * np.sort(scores))

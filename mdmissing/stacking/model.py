@@ -122,7 +122,8 @@ class Stack:
             fills = replace(
                 fills, least=np.full(gaps.shape, -np.inf), most=np.full(gaps.shape, np.inf)
             )
-        for i, (risen, least, most) in totals.items():
+        for i, (risen, least, most, margin) in totals.items():
+            fills.margin[:, i] += margin
             fills.estimates[asked[:, i], i] = risen[asked[:, i]]
             np.asarray(fills.least)[:, i], np.asarray(fills.most)[:, i] = least, most
         for i in np.flatnonzero(asked.any(axis=0)).tolist():
@@ -222,7 +223,10 @@ class AutoModel:
         history, estimates = self.history.including(data), self.estimated(values, columns, n_jobs)
         own, guesses = history.find(data), np.full(history.rows.values.shape, np.nan)
         guesses[own] = estimates
-        return {i: rising(history.rows, i, guesses[:, i])[:, own] for i in columns}
+        return {
+            i: rising(history.rows, self.structure.totals[i], guesses[:, i])[:, own]
+            for i in columns
+        }
 
     def fills(
         self,

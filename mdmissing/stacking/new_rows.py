@@ -22,7 +22,8 @@ from ..tables.data import Data
 class NewRowSettings:
     groups: float = 0.25  # The share of the groups that a fold leaves out.
     ends: tuple[float, float] = (0.15, 0.2)  # The shares of the rows, before and after.
-    tested: int = 110  # Rows of a fold in each situation.
+    alone: int = 110  # Tested rows of a fold, in each situation.
+    in_company: int = 60
 
 
 NEW_ROWS = NewRowSettings()
@@ -65,10 +66,9 @@ def plan_new_rows(
     units, situations = row_units(data, early | late, rng), np.zeros(len(data), int)
     n_groups = 0 if data.group_column is None else units.max() + 1
     size = min(max(round(NEW_ROWS.groups * n_groups), 1), n_groups // 2)
-    some = units // FIFTHS % 2 == 1 if n_groups else early
-    in_company = data.past_only | data.declared & some
     observed, folds = ~np.isnan(data.values), []
     patterns, is_target = GapPatterns.of(data), np.isin(range(observed.shape[1]), list(targets))
+    n_folds = max(n_folds, 2 if size == 1 else 1)  # One group cannot both teach and test a weight.
     for k in range(min(n_folds, n_groups // size) if size else 1):
         left_out = (k * size <= units) & (units < (k + 1) * size)
         withheld = observed & (early | late | left_out)[:, None]
@@ -76,11 +76,20 @@ def plan_new_rows(
         found = Extent.of(data.with_values(np.where(withheld, np.nan, data.values))).situations(
             data
         )
-        chosen = np.zeros(len(data), bool)
+        alone, in_company = np.zeros((2, len(data)), bool)
         for situation in np.unique(found[found > 0]):
-            chosen[rng.permutation(np.flatnonzero(found == situation))[: NEW_ROWS.tested]] = True
-        situations[chosen] = found[chosen]
-        rows, blank, tested = patterns.queries(withheld & chosen[:, None] & is_target, rng)
-        unseen, typical = withheld & ~in_company[:, None], ~(left_out & (early | late))
-        folds.append(Fold(withheld, unseen, rows, blank, tested, typical[rows]))
+            shuffled = rng.permutation(np.flatnonzero(found == situation))
+            alone[shuffled[: NEW_ROWS.alone]] = in_company[shuffled[-NEW_ROWS.in_company :]] = True
+        situations[alone | in_company] = found[alone | in_company]
+        both = [
+            patterns.queries(withheld & chosen[:, None] & is_target, rng)
+            for chosen in (alone, in_company)
+        ]
+        rows, blank, tested = map(np.concatenate, zip(*both, strict=True))
+        is_alone = np.arange(len(rows)) < len(both[0][0])
+        is_usual = np.where(is_alone, not data.past_only, data.declared or data.past_only)
+        typical = is_usual & ~(left_out & (early | late))[rows]
+        folds.append(
+            Fold(withheld, np.zeros_like(withheld), rows, blank, tested, typical, is_alone)
+        )
     return NewRows([fold for fold in folds if fold.tested.any()], situations, units)

@@ -251,7 +251,7 @@ def with_logarithms(
 
 # %% ../../nbs/library/stacking/stacker.ipynb #3fa99804
 def answered(predictions: Predictions, names: Sequence[str]) -> np.ndarray:
-    return ~np.logical_or.reduce([predictions[name].abstains for name in names])
+    return ~np.array([predictions[name].abstains for name in names]).any(axis=0)
 
 
 def answering_sets(tested: OutOfFold, learners: Mapping[str, Learner]) -> list[tuple[str, ...]]:
@@ -261,7 +261,9 @@ def answering_sets(tested: OutOfFold, learners: Mapping[str, Learner]) -> list[t
     always = answers.all(axis=0) & ~np.array([learners[name].uses_keys for name in names])
     patterns, counts = np.unique(answers @ 2 ** np.arange(len(names)), return_counts=True)
     common = patterns[counts >= STACK.fewest_cells, None] & 2 ** np.arange(len(names)) > 0
-    larger = [tuple(names[each]) for each in common if each[~always].any()]
+    # A later row may fall between the ticks, even if no fitted row does.
+    untimely = common & ~np.array([learners[name].needs_tick for name in names])
+    larger = dict.fromkeys(tuple(names[s]) for s in [*common, *untimely] if s[~always].any())
     return [*sorted(larger, key=len, reverse=True), tuple(names[always])]
 
 # %% ../../nbs/library/stacking/stacker.ipynb #bdf4300c

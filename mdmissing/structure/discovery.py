@@ -11,6 +11,7 @@ __all__ = ['SKEWNESS', 'PERSON_WORDS', 'KEY_WORDS', 'EMAIL', 'FULL_NAME', 'CODE'
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -64,9 +65,9 @@ class Structure:
     def schema(self) -> Schema:
         return self.constraints.schema
 
-    @property
-    def totals(self) -> list[int]:
-        return [rule.members[0] for rule in self.constraints.rules if isinstance(rule, Total)]
+    @cached_property
+    def totals(self) -> dict[int, Total]:
+        return {rule.members[0]: rule for rule in self.constraints.rules if isinstance(rule, Total)}
 
     def with_schema(self, **changes: Any) -> Self:
         schema = replace(self.schema, **changes)
@@ -74,16 +75,16 @@ class Structure:
 
     def data(self, values: np.ndarray) -> Data:
         """Return some rows of the table with their keys and scales."""
-        keys = self.group_column, self.time_column
         return Data(
             values,
             self.schema,
-            *keys,
+            self.group_column,
+            self.time_column,
             self.logarithmic,
-            None,
-            self.clock,
-            self.declared,
-            self.past_only,
+            clock=self.clock,
+            declared=self.declared,
+            past_only=self.past_only,
+            meters=tuple(i for i, total in self.totals.items() if not total.resets_often),
         )
 
 # %% ../../nbs/library/structure/discovery.ipynb #2f1114b6

@@ -16,6 +16,7 @@ from scipy import fft, ndimage, special
 
 from ..tables.clock import DAY, WEEK, YEAR, Clock, find_clock
 from ..tables.data import Data
+from ..tables.numbers import Serial
 
 # %% ../../nbs/library/structure/periods.ipynb #3be6aa86
 @dataclass(frozen=True)
@@ -151,6 +152,8 @@ def with_clock(data: Data) -> Data:
     """Return the rows with their clock and its periods, if their times are regular."""
     if data.time_column is None:
         return data
+    if isinstance(data.schema.types[data.time_column], Serial) and not data.schema.declared.ordered:
+        return data  # Records are numbered in order, but not at even times.
     are_seconds = not data.schema.types[data.time_column].is_number
     if (clock := find_clock(data.group, data.time, are_seconds)) is None:
         return data

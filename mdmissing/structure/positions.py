@@ -21,15 +21,18 @@ TRIED_STARTS = 200
 def agrees(known: Data, rows: Data, start: float) -> bool:
     """Tell whether `rows`, put from position `start` on, repeat known rows."""
     places = (known.time - start).astype(int)
-    shared, others = (
-        (places >= 0) & (places < len(rows)),
-        np.arange(rows.values.shape[1]) != rows.time_column,
+    shared = np.flatnonzero((places >= 0) & (places < len(rows)))
+    shared = shared[np.argsort(places[shared], kind="stable")]
+    then, now = (
+        np.delete(values, rows.time_column or 0, axis=1).ravel()
+        for values in (known.values[shared], rows.values[places[shared]])
     )
-    then, now = known.values[shared][:, others], rows.values[places[shared]][:, others]
     both = ~np.isnan(then + now)
-    if not np.array_equal(then[both], now[both]):
-        return False
-    return len(np.unique(now[both])) >= FEWEST_AGREEING or bool(shared.all() and both.any())
+    differs = then[both] != now[both]
+    agreeing = now[both][np.cumsum(differs) == 0]
+    if len(np.unique(agreeing)) >= FEWEST_AGREEING:
+        return known.past_only or not differs.any()
+    return len(shared) == len(known) and bool(both.any()) and not differs.any()
 
 
 def repeated_from(known: Data, rows: Data) -> float | None:

@@ -58,6 +58,13 @@ class Clock:
         is_tick = (self.open[ranks] == phases) & (abs(slots - np.rint(slots)) <= CLOCKS.tolerance)
         return np.where(is_tick, cycles * len(self.open) + ranks, np.nan)
 
+    def elapsed(self, times: np.ndarray) -> np.ndarray:
+        """Return each time's tick, or a fraction for a time between two."""
+        cycles, phases = np.divmod((times - self.origin) / self.step - self.open[0], self.cycle)
+        ends, ticks = np.append(self.open - self.open[0], self.cycle), self.ticks(times)
+        between = cycles * len(self.open) + np.interp(phases, ends, np.arange(len(ends)))
+        return np.where(np.isnan(ticks), between, ticks)
+
     def slots(self, ticks: np.ndarray) -> np.ndarray:
         cycles, ranks = np.divmod(ticks.astype(int), len(self.open))
         return cycles * self.cycle + self.open[ranks]

@@ -32,6 +32,7 @@ class Data:
     clock: Clock | None = None  # If the times are regular.
     declared: bool = False  # The user named a key, so the rows of a call draw on each other.
     past_only: bool = False  # No row may draw on a later one.
+    meters: tuple[int, ...] = ()  # The totals whose resets are too rare to be foreseen.
 
     def __len__(self) -> int:
         return len(self.values)

@@ -20,8 +20,15 @@ from scipy.special import expit, logit, softmax
 
 from ..foundations.screening import fences
 from .columns import Column
-from .forms import DecimalForm, DecimalObjects, TextForm, on_grid, recorded_unit
-from .text import number_advice, texts_of
+from mdmissing.tables.forms import (
+    DecimalForm,
+    DecimalObjects,
+    TextForm,
+    on_grid,
+    parse_text,
+    recorded_unit,
+)
+from .text import SAMPLED_TEXTS, number_advice, texts_of
 from .types import Alternatives, ColumnType, Scale
 
 # %% ../../nbs/library/tables/numbers.ipynb #e702f88e
@@ -220,6 +227,13 @@ class Continuous(ColumnType):
             if self.kind == "number" and column.kind == "label":
                 advice = number_advice(texts_of(column))
                 return f"{start} held numbers at fit but is now text, {advice}."
+            if column.kind == "label":
+                texts = texts_of(column, SAMPLED_TEXTS)
+                odd = next((text for text in texts if not parse_text([text], self.form)), texts[-1])
+                return (
+                    f"{start} held {self.kind}s at fit, but {odd!r} cannot be read as one of them. "
+                    "Correct it, blank it, or write all the cells in one way."
+                )
             return (
                 f"{start} held {self.kind}s at fit but now holds {column.kind}s. "
                 "Convert it to the dtype that it had then."

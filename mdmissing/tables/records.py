@@ -90,7 +90,8 @@ class RecordTable(Table):
                     "pd.DataFrame(X)."
                 )
             are_numbers = isinstance(each, Continuous) and kinds <= {float, int, type(None)}
-            arrays.append(np.array(cells, float) if are_numbers else as_objects(cells))
+            are_floats = are_numbers and all(abs(cell or 0) < 1e308 for cell in cells)
+            arrays.append(np.array(cells, float) if are_floats else as_objects(cells))
         return arrays
 
     def index(self) -> pd.Index:

@@ -134,6 +134,8 @@ def read_columns(
                     column = read_censored(column, is_number, i in declared.censored)
             except (TypeError, ValueError) as error:
                 faults.append(str(error))
+            except OverflowError:
+                faults.append(f"Column {name!r} holds a number above 1e308. Correct or blank it.")
         columns.append(column or _unread(name, table.n_rows))
     return columns, faults
 
@@ -333,7 +335,8 @@ class Schema:
     def read(self, table: Table) -> list[Column]:
         """Read a later table. An index unlike the one at `fit` counts as missing."""
         columns, faults = read_columns(table, self.declared, self.types)
-        refuse([*faults, *(t.fault(c) for t, c in zip(self.types, columns, strict=False))])
+        read = [(t, c) for t, c in zip(self.types, columns, strict=False) if c.kind != "unread"]
+        refuse([*faults, *(each.fault(column) for each, column in read)])
         alike = bool(self.levels) and list(table.index().names) == self.index_names
         for number, each in zip(self.levels, self.types[self.n_columns :], strict=True):
             is_there = alike or number == POSITION
