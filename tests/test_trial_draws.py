@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
+from scipy.special import expit, logit
 
 import mdmissing
 from benchmarks.designs import DESIGNS, long_trial, with_product
@@ -50,7 +50,7 @@ def test_a_covariate_keeps_its_product(family, design, slope):
         ("x hidden by y", "compatibly"),
         ("dropout", "at each visit given the earlier ones"),
         ("unequal spread", "a spread that depends on arm"),
-        ("twelve clinics", "levels(clinic)"),
+        ("twelve clinics", "the levels of clinic"),
         ("classes in schools", "random intercepts for room and school"),
     ],
 )
@@ -64,6 +64,16 @@ def test_draws_agree_with_the_table_before_its_gaps(design, words):
     assert np.abs(np.mean(misses, axis=0)).max() < 1 and words in tables.methods()
 
 
+def test_chains_go_on_while_a_product_grows():
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.normal(size=(3, 5000))
+    full = pd.DataFrame({"y": (x + z) / 2 + x * z + noise, "x": x, "z": z})
+    X = full.assign(x=full["x"].mask(rng.logistic(2 * full["y"]) > 1))
+    analyse = DESIGNS["x in a product"].analyse
+    found = np.mean([analyse(table)[0][1] for table in sample(X)])
+    assert found == pytest.approx(analyse(full)[0][1], abs=0.05)
+
+
 def test_without_a_grid_of_visits_each_subject_keeps_a_slope():
     full = long_trial(np.random.default_rng(0), 150).drop(index=[1, 7])
     X = full.assign(y=full["y"].mask((full["visit"] == 4) & (full["subject"] % 4 < 2)))
@@ -75,15 +85,18 @@ def test_without_a_grid_of_visits_each_subject_keeps_a_slope():
 
 
 @pytest.mark.parametrize("n_subjects", [40, 300])  # A mixed model, and the wide form.
-def test_nobody_goes_back_to_never(n_subjects):
+@pytest.mark.parametrize(
+    ("analysis", "shift"), [(None, None), ("y ~ C(smokes)", None), (None, {"smokes": 2})]
+)
+def test_nobody_goes_back_to_never(n_subjects, analysis, shift):
     rng = np.random.default_rng(0)
     subject, visit = np.divmod(np.arange(n_subjects * 8), 8)
     states = np.minimum(np.cumsum(rng.random((n_subjects, 8)) < 0.25, axis=1), 2).ravel()
     names = np.array(["never", "current", "former"])
-    X = hidden(
-        pd.DataFrame({"id": subject, "visit": visit, "smokes": names[states]}), "smokes", 0.2
-    )
-    for table in sample(X, 2, group="id", time="visit"):
+    smokes = pd.Categorical(names[states], names, ordered=True) if shift else names[states]
+    X = hidden(pd.DataFrame({"id": subject, "visit": visit, "smokes": smokes}), "smokes", 0.2)
+    X = X.assign(y=rng.normal(states)) if analysis else X
+    for table in sample(X, 2, shift, analysis=analysis, group="id", time="visit"):
         codes = pd.Index(names).get_indexer(table["smokes"]).reshape(-1, 8)
         assert codes.min() == 0 and np.diff(codes).min() == 0
 
@@ -100,11 +113,66 @@ def visits_in_columns():
 def test_a_shift_is_exact_and_keeps_to_its_rows(n_fitted):
     X = visits_in_columns()
     imputer, amounts = ChainedImputer().fit(X[-n_fitted:]), -5 * X["arm"]
-    less, more = (
-        imputer.sample(X, 1, shift={"c": k * amounts, "d": k * amounts})[0] for k in (1, 2)
-    )
+    plain, moved = (imputer.sample(X, 1, shift=s)[0] for s in (None, {"c": amounts, "d": amounts}))
     for column in ("c", "d", "change"):
-        assert np.allclose((more - less)[column], amounts * X[column].isna())
+        assert np.allclose((moved - plain)[column], amounts * X[column].isna())
+
+
+@pytest.mark.parametrize("column", ["d", "change"])  # The chains draw one, and compute the other.
+def test_a_shift_of_a_formulas_member_moves_nothing_else(column):
+    X = visits_in_columns()
+    imputer, amounts = ChainedImputer().fit(X), -5 * X["arm"] * X["d"].isna()
+    plain, moved = (imputer.sample(X, 1, shift=s)[0] for s in (None, {column: amounts}))
+    assert np.allclose(moved - plain, (0 * plain).assign(d=amounts, change=amounts))
+
+
+@pytest.mark.parametrize("methods", [None, {"ill": "pmm"}])
+def test_a_shift_of_log_odds_moves_the_same_draws_one_way(methods):
+    rng = np.random.default_rng(0)
+    x, arm = rng.normal(size=4000), np.arange(4000) % 2
+    X = hidden(pd.DataFrame({"x": x, "arm": arm, "ill": 1.0 * (rng.logistic(2 * x) > 0)}), "ill")
+    imputer, rows = ChainedImputer(methods=methods).fit(X), X["ill"].isna() & (arm == 1)
+    plain, less, more = (
+        np.array([table["ill"] for table in imputer.sample(X, 5, shift={"ill": k * arm})])
+        for k in (0, 1, 3)
+    )
+    assert np.array_equal(plain[:, ~rows], more[:, ~rows])
+    assert np.all((plain <= less) & (less <= more))
+    for k, found in {1: less, 3: more}.items():
+        assert found[:, rows].mean() == pytest.approx(expit(2 * x[rows] + k).mean(), abs=0.025)
+
+
+def test_a_shifted_gate_stays_open_where_its_column_is_answered():
+    rng = np.random.default_rng(0)
+    dead = rng.random(600) < 0.3
+    X = pd.DataFrame({"dead": 1.0 * dead, "score": np.where(dead, np.nan, rng.normal(size=600))})
+    X = X.mask(rng.random((600, 2)) < 0.25).assign(age=rng.normal(size=600))
+    (table,), lost = sample(X, 1, {"dead": 30}), X["dead"].isna()
+    assert table["dead"][lost].equals(1.0 * X["score"][lost].isna().rename("dead"))
+    assert table["score"].isna().equals(table["dead"].eq(1).rename("score"))
+
+
+def test_the_paragraph_gives_the_shift_that_a_floor_left():
+    X = hidden(
+        pd.DataFrame(np.random.default_rng(0).uniform(0, 10, (300, 2)), columns=[*"ab"]), "a"
+    )
+    plain, moved = sample(X), sample(X, shift={"a": -5})
+    left = -drawn(plain, X, "a").clip(upper=5).mean()
+    assert "of a by -5 (" in moved.methods() and f"by {left:+.3g} on average" in moved.methods()
+    assert sample(X, shift={"a": 5}).methods().endswith("gaps of a by +5.")
+
+
+@pytest.mark.parametrize("shares", [[0.3, 0.7], [0.7, 0.3]])
+def test_the_paragraph_gives_log_odds_as_they_were_asked_for(shares):
+    X = trial(100).assign(ill=np.random.default_rng(1).choice(["no", "yes"], 100, p=shares))
+    X.loc[:29, "ill"] = None
+    assert "by +1 in the log odds of 'yes'" in sample(X, 1, {"ill": 1}).methods()
+
+
+def test_the_paragraph_names_a_visit_by_its_time():
+    X = DESIGNS["dropout"].simulate(0)[1]
+    text = sample(X.assign(visit=4 * X["visit"]), 2).methods()
+    assert "(y at visit 8)" in text and "[" not in text
 
 
 def test_a_shift_of_log_odds_keeps_to_its_rows():
@@ -174,6 +242,21 @@ def test_a_declared_product_of_three_is_kept():
     assert "the linear model y ~ arm * x * z" in tables.methods()
 
 
+def test_a_declared_covariate_in_a_series_follows_its_outcome():
+    rng = np.random.default_rng(0)
+    full = pd.DataFrame({"day": pd.date_range("2020", periods=600), "x": rng.normal(size=600)})
+    X = hidden(full.assign(y=rng.normal(full["x"], 1)), "x")
+    tables, lost = sample(X, analysis="y ~ x", time="day"), X["x"].isna()
+    slopes = [np.polyfit(X["y"][lost], table["x"][lost], 1)[0] for table in tables]
+    assert np.mean(slopes) == pytest.approx(0.5, abs=0.08)  # Cov(x, y) / Var(y).
+
+
+def test_predictors_may_leave_out_what_the_strata_hold():
+    X = hidden(trial(), "y")
+    tables = sample(X, 1, analysis="y ~ arm:I(x**2)", predictors={"y": ["x"]}, by="arm")
+    assert "x ** 2" in tables.methods() and "z" not in tables.models().loc["y", "predictors"]
+
+
 @pytest.mark.parametrize(
     ("analysis", "family"),
     [
@@ -220,6 +303,8 @@ def test_prescribed_methods_predictors_and_strata_are_obeyed():
         ({"methods": {"y": "logreg"}}, "pmm"),
         ({"methods": {"y": "pmm"}, "keep": ["y"]}, "not drawn"),
         ({"predictors": {"y": ["nope"]}}, "not a column"),
+        ({"analysis": "y ~ x * z", "predictors": {"y": ["x"]}}, r"\['y'\] leaves out \['z'\]"),
+        ({"analysis": "y ~ x * z", "predictors": {"x": ["z"]}}, r"\['x'\] leaves out \['y'\]"),
         ({"by": "x"}, "few values"),
         ({"by": "arm"}, "has gaps"),
     ],

@@ -4,19 +4,15 @@
 
 # %% auto #0
 __all__ = ['LogDensity', 'MOST_DF', 'POISSON', 'MOST_ETA', 'STATUS_WORDS', 'MOST_STATUSES', 'SMALL_COUNT', 'MEAN_COUNT',
-           'CHILDREN', 'FUNCTIONS', 'ARITHMETIC', 'Fit', 'Family', 'Normal', 'Logistic', 'precisions', 'count_density',
-           'CountPosterior', 'Counts', 'CoxPosterior', 'Cox', 'count_values', 'families_for', 'survival_pairs',
-           'ChildSettings', 'Child', 'likeliest', 'varies', 'spread_gain', 'examine', 'curved_gain', 'find_children',
-           'gaps_depend', 'Analysis', 'as_cells', 'plain_forms', 'composite_features', 'names_in', 'read_analysis']
+           'CHILDREN', 'Fit', 'Family', 'Normal', 'Logistic', 'precisions', 'count_density', 'CountPosterior', 'Counts',
+           'CoxPosterior', 'Cox', 'families_for', 'survival_pairs', 'ChildSettings', 'Child', 'likeliest', 'varies',
+           'spread_gain', 'examine', 'curved_gain', 'find_children', 'gaps_depend']
 
 # %% ../../nbs/library/chained/compatible.ipynb #24e7d796
-import ast
 import math
-import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +22,7 @@ from mdmissing.chained.conditionals import (
     ORDINAL,
     Conditional,
     OrdinalPosterior,
+    count_values,
     draw_parameters,
     find_mode,
     fit_ordinal,
@@ -35,7 +32,6 @@ from .core import ridge_root
 from .numbers import SCALES, Scale, draw_regression
 from mdmissing.chained.terms import (
     TERMS,
-    Composite,
     Design,
     Features,
     RegressionProblem,
@@ -47,7 +43,7 @@ from mdmissing.chained.terms import (
     propose,
 )
 from ..tables.data import Data
-from ..tables.labels import Label, Levels, OrderedLabel
+from ..tables.labels import OrderedLabel
 from ..tables.numbers import Continuous, FewValues, Semicontinuous
 from ..tables.types import ColumnType, heading_words, names_a_time
 
@@ -240,10 +236,8 @@ class Cox(Family):
         return Fit(sum(mode.log_density for _, mode in pairs), scores, weights)
 
     def likelihood(self, problem: RegressionProblem, y: np.ndarray) -> LogDensity:
-        terms, drawn = (
-            propose(problem, y[0], room_for(y[1].astype(int) - int(y[1].min()))).terms,
-            [],
-        )
+        terms = propose(problem, y[0], room_for(y[1].astype(int) - int(y[1].min()))).terms
+        drawn = []
         for status, each in self.posteriors(problem.observed(terms), y).items():
             slopes = draw_parameters(each, find_mode(each), problem.parameters)
             hazard = np.append(0, each.hazard(each.log_density(slopes)[1]))
@@ -262,17 +256,8 @@ class Cox(Family):
 STATUS_WORDS = {"event", "status", "death", "died", "dead", "cens", "censor", "censored"}
 STATUS_WORDS |= {"relapse", "fail", "failure", "delta"}
 MOST_STATUSES = 4
-SMALL_COUNT, MEAN_COUNT = (
-    3,
-    30,
-)  # A count's least value is below the first, and its mean the second.
-
-
-def count_values(column: ColumnType) -> int:
-    """Return the number of a column's few values or levels, or 0."""
-    if isinstance(column, Label):
-        return len(column.levels)
-    return len(column.allowed) if isinstance(column, FewValues) else 0
+SMALL_COUNT = 3  # A count's least value is below it,
+MEAN_COUNT = 30  # and its mean below this.
 
 
 def families_for(column: ColumnType, powers: Sequence[float]) -> list[Family]:
@@ -380,10 +365,8 @@ def examine(
         return None
     small, large = (family.fit(each[:, known], y) for each in (X, np.vstack([X, design(terms)])))
     gain = (large.log_likelihood - small.log_likelihood) / known.sum()
-    owners, cells = (
-        features.columns[proposal.terms[:, 1].astype(int)],
-        design.matrix[:, design.rows[known]],
-    )
+    owners = features.columns[proposal.terms[:, 1].astype(int)]
+    cells = design.matrix[:, design.rows[known]]
     is_class = np.isnan(features.knots[:, 0])
     for k, other in (pair for term in terms[:, 1:].astype(int) for pair in (term, term[::-1])):
         splits = [y[0]] * isinstance(family, Logistic) + [cells[other]] * bool(is_class[other])
@@ -476,169 +459,3 @@ def gaps_depend(problem: RegressionProblem, gaps: np.ndarray, own: np.ndarray) -
     return bool(
         fdtrc(len(own), df, (left[0] / left[1] - 1) * df / max(len(own), 1)) < CHILDREN.level
     )
-
-# %% ../../nbs/library/chained/compatible.ipynb #d3888bd9
-@dataclass(frozen=True)
-class Analysis:
-    """A declared model: its outcome's columns, the families open to it, and its terms."""
-
-    outcome: tuple[int, ...]
-    families: list[Family]
-    covariates: list[int]
-    composite: Composite | None = field(repr=False)
-
-
-def as_cells(column: ColumnType, values: np.ndarray) -> Any:
-    if not isinstance(column, Levels):
-        return values
-    return pd.Categorical.from_codes(column.positions(values), pd.Index(column.spellings))
-
-
-def plain_forms(column: ColumnType, values: np.ndarray) -> np.ndarray:
-    """Return a number as it stands, or the indicators of a few levels, as columns."""
-    if isinstance(column, Continuous):
-        return column.standardise(values)[:, None]
-    return 1.0 * (values[:, None] == np.arange(1, count_values(column)))
-
-# %% ../../nbs/library/chained/compatible.ipynb #0c363b38
-def composite_features(formula: Any, members: dict[Any, list[int]], data: Data) -> Composite:
-    """Return the features of a formula's terms, each of which reads its `members`."""
-    from formulaic.errors import FormulaicError
-
-    used, types, rough = (
-        sorted(set().union(*members.values())),
-        data.schema.types,
-        data.values.copy(),
-    )
-    for i in used:
-        gaps = np.isnan(rough[:, i])
-        rough[gaps, i] = np.resize(rough[~gaps, i], gaps.sum())
-
-    def lay_out(spec: Any, values: np.ndarray, **settings: Any) -> Any:
-        cells = {str(data.schema.names[i]): as_cells(types[i], values[:, i]) for i in used}
-        with np.errstate(all="ignore"):
-            return spec.get_model_matrix(pd.DataFrame(cells), context={}, **settings)
-
-    def lines(values: np.ndarray, own: list[int]) -> np.ndarray:
-        return np.column_stack(
-            [np.ones(len(values)), *(plain_forms(types[i], values[:, i]) for i in own)]
-        )
-
-    first = lay_out(formula, rough, output="numpy", na_action="ignore", ensure_full_rank=False)
-    spec, raw = first.model_spec, np.asarray(first, float).T
-    if not np.isfinite(raw).all():
-        raise ValueError("one of its terms is not finite for some observed values")
-    owners = [members[term] for term, places in spec.term_indices.items() for _ in places]
-    slopes = [np.linalg.lstsq(lines(rough, own), x)[0] for own, x in zip(owners, raw, strict=True)]
-
-    def curved(values: np.ndarray) -> np.ndarray:
-        straight = [lines(values, own) @ each for own, each in zip(owners, slopes, strict=True)]
-        return np.asarray(lay_out(spec, values), float).T - straight
-
-    scales, ends = curved(rough).std(axis=1), np.array([rough.min(axis=0), rough.max(axis=0)])
-    scales[scales <= 1e-9 * np.abs(raw).max(axis=1)] = np.inf
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            curved(ends + np.outer([-1, 1], [each.fineness > 0 for each in types]))
-        ends = np.array([-np.inf, np.inf])
-    except FormulaicError:  # A spline that has no values beyond its outer knots.
-        pass
-
-    def evaluate(values: np.ndarray) -> np.ndarray:
-        scores, known = np.zeros((len(raw), len(values))), ~np.isnan(values[:, used]).any(axis=1)
-        if known.any():
-            scores[:, known] = curved(values[known].clip(*ends)) / scales[:, None]
-        return np.nan_to_num(scores, posinf=0, neginf=0)
-
-    return Composite(list(spec.column_names), owners, evaluate)
-
-# %% ../../nbs/library/chained/compatible.ipynb #19d70ea9
-FUNCTIONS = {"I", "C", "Treatment", "contr.treatment", "center", "scale", "poly", "bs", "cr", "cc"}
-FUNCTIONS |= {"log", "log2", "log10", "exp", "abs", "np.clip", "np.where"}
-FUNCTIONS |= {f"np.{name}" for name, each in vars(np).items() if isinstance(each, np.ufunc)}
-ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Constant, ast.List, ast.Tuple, ast.keyword)
-
-
-def names_in(code: str) -> set[str]:
-    """Return the names in a term, where backticks may quote them. It may only compute."""
-    from formulaic.utils.code import sanitize_variable_names
-
-    quoted: dict[str, str] = {}
-    nodes: list[ast.AST] = [ast.parse(sanitize_variable_names(code, {}, quoted), mode="eval").body]
-    for node in nodes:  # The list grows.
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in FUNCTIONS:
-            nodes += [*node.args, *node.keywords]
-        elif isinstance(node, ARITHMETIC):
-            nodes += [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
-        elif not isinstance(node, ast.Name):
-            raise ValueError(
-                f"{ast.unparse(node)} is not arithmetic, a function of NumPy's such as np.sqrt, or "
-                "one of a formula's such as C or bs. Compute it as a column"
-            )
-    return {quoted.get(node.id, node.id) for node in nodes if isinstance(node, ast.Name)}
-
-
-def _parse(text: str, data: Data) -> Analysis:
-    from formulaic import Formula  # It takes a while to load, and few calls need it.
-
-    positions, types = {str(name): i for i, name in enumerate(data.schema.names)}, data.schema.types
-
-    def columns_of(names: Iterable[str]) -> list[int]:
-        for name in (names := sorted(names)):
-            if name not in positions or not (
-                types[positions[name]].coding or types[positions[name]].fillable
-            ):
-                raise ValueError(f"{name!r} is no column of X that the models read")
-        return [positions[name] for name in names]
-
-    def members_of(term: Any) -> list[int]:
-        own = (
-            {f.expr} if f.eval_method.value == "lookup" else names_in(f.expr) for f in term.factors
-        )
-        return columns_of(set().union(*own))
-
-    left, tilde, right = text.partition("~")
-    call = re.fullmatch(r"\s*(?:np\.)?(log|Surv)\((.*)\)\s*", left)
-    parts = call[2].split(",") if call else [left]
-    is_survival = bool(call and call[1] == "Surv")
-    if is_survival:
-        outcome = tuple(i for part in parts for i in columns_of(names_in(part)))
-    else:
-        outcome = tuple(
-            positions[name] for part in parts if (name := part.strip(" `")) in positions
-        )
-    if not tilde or len(outcome) != 1 + is_survival:
-        raise ValueError(
-            "it must start with 'y ~', 'log(y) ~' or 'Surv(time, status) ~', for columns of X"
-        )
-    first, families = types[outcome[0]], families_for(types[outcome[0]], [1.0])
-    if call:
-        is_positive = isinstance(first, Continuous) and first.span.lowest >= 0
-        suits = is_positive and (
-            not is_survival or 0 < count_values(types[outcome[1]]) <= MOST_STATUSES
-        )
-        families = [Cox() if is_survival else Normal(0.0)] if suits else []
-    elif isinstance(first, Continuous) and not families:
-        families = [Normal()]
-    if not families:
-        raise ValueError(
-            "its outcome must be a number, a yes/no column, an ordered category, or a time with a "
-            "status of few values. A logarithm or a time cannot be negative"
-        )
-    members = {term: members_of(term) for term in Formula(right)}
-    covariates = sorted({i for own in members.values() for i in own})
-    if not set(outcome).isdisjoint(covariates):
-        raise ValueError("its outcome is also among its terms")
-    curved = {t: own for t, own in members.items() if own and str(t).strip("`") not in positions}
-    composite = composite_features(Formula([*curved]), curved, data) if curved else None
-    return Analysis(outcome, families, covariates, composite)
-
-# %% ../../nbs/library/chained/compatible.ipynb #8e766ab5
-def read_analysis(text: str, data: Data) -> Analysis:
-    """Return what a formula says about a table."""
-    from formulaic.errors import FormulaicError
-
-    try:
-        return _parse(text, data)
-    except (FormulaicError, SyntaxError, ValueError) as error:
-        raise ValueError(f"analysis={text!r} cannot be used: {error}.") from error

@@ -17,12 +17,14 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
-from .chain import STATISTICS, Chain, Mixing, Models
-from .compatible import Child, Counts, count_values
-from .conditionals import Shift
+from .chain import Models
+from .compatible import Child, Counts
+from .conditionals import count_values
+from .mixing import STATISTICS, Chain, Mixing
 from .plan import Step
 from .pooling import Contrasts, pool_analyses
 from .rds import write_rds
+from .shifts import Shift
 from mdmissing.chained.terms import (
     LEVEL,
     PLAIN,
@@ -69,7 +71,13 @@ def as_frame(data: TableLike) -> pd.DataFrame:
     return (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
 
 # %% ../../nbs/library/chained/imputations.ipynb #aa59bd5a
-FORMS = {PLAIN: "{}", PRODUCT: "{} × {}", SQUARE: "{}²", SIGMOID: "curve({})", LEVEL: "levels({})"}
+FORMS = {
+    PLAIN: "{}",
+    PRODUCT: "{} × {}",
+    SQUARE: "{}²",
+    SIGMOID: "a curve in {}",
+    LEVEL: "the levels of {}",
+}
 SCALE_NAMES = {1.0: "plain", 0.5: "square root", 0.0: "logarithm"}
 
 
@@ -85,7 +93,7 @@ def usual(names: list[set[str]]) -> list[str]:
     """Return the names that at least half of the chains have, with the share unless all do."""
     counts = Counter(name for each in names for name in sorted(each))
     return [
-        name if count == len(names) else f"{name} ({count / len(names):.0%})"
+        name if count == len(names) else f"{name} (in {count / len(names):.0%} of the tables)"
         for name, count in counts.most_common()
         if 2 * count >= len(names)
     ]
@@ -95,11 +103,8 @@ def model_name(models: Models, steps: list[Step], memories: list[Memory]) -> str
     """Put a column's model into words."""
     i, data, by = steps[0].column, models.table.data, models.controls.by
     names, panel, name = data.schema.names, models.table.panel, models.columns[i].conditional.name
-    name = (
-        name.replace("proportional-odds", "logistic")
-        if count_values(data.schema.types[i]) == 2
-        else name
-    )
+    if count_values(data.schema.types[i]) == 2:
+        name = name.replace("proportional-odds", "logistic").removeprefix("sequential ")
     name += " regression" * isinstance(models.columns[i].conditional, Counts)
     parts = [
         f"a Tobit model for censored cells, and otherwise {name}"
@@ -185,16 +190,24 @@ def describe_child(models: Models, child: Child) -> str:
     return f"a {child.family.name} model of {outcome} with {', '.join(terms)}"
 
 
-def describe_shift(name: Hashable, column: ColumnType, shift: Shift, gaps: np.ndarray) -> str:
-    amounts = shift.amounts[gaps][shift.amounts[gaps] != 0] / (
-        86400 if isinstance(column, Duration) else 1
-    )
-    size = " to ".join(f"{each:+.6g}" for each in np.unique([amounts.min(), amounts.max()]))
+def describe_shift(schema: Schema, shift: Shift, rows: np.ndarray, changes: np.ndarray) -> str:
+    """Put a shift into words. `changes` has each table's, for the gaps in `rows`, or NaN."""
+    name, column = schema.names[shift.column], schema.types[shift.column]
+    unit, suffix = (86400, " days") if isinstance(column, Duration) else (1, "")
+    applies, amounts = ~np.isnan(changes), np.broadcast_to(shift.amounts[rows], changes.shape)
+    if not (meant := applies & (amounts != 0)).any():
+        return ""
+    asked, found = amounts[meant] / unit, changes[meant] / unit
+    size = " to ".join(f"{each:+.6g}" for each in np.unique([asked.min(), asked.max()])) + suffix
     if shift.in_log_odds:
-        higher = f"{column.spellings[1]!r}" if type(column) is Label else "a higher value"
-        size += f" in the log odds of {higher}"
-    size += " days" * isinstance(column, Duration)
-    return f"{len(amounts)} of the {gaps.sum()} gaps of {name} by {size}"
+        higher = "a higher value"
+        if type(column) is Label:
+            higher = repr(column.spellings[int(shift.sign > 0)])
+        size += f" in the log odds of {higher} (which changed {np.mean(found != 0):.0%} of them)"
+    elif not np.allclose(found, asked, atol=0):
+        size += f" (in effect by {found.mean():+.3g}{suffix} on average, "
+        size += "since the draws kept to the values that were possible)"
+    return f"{meant.any(axis=0).sum()} of the {applies.any(axis=0).sum()} gaps of {name} by {size}"
 
 
 @dataclass(frozen=True)
@@ -349,8 +362,8 @@ class Imputations(list):
             A row for each column with draws: its ``model`` in words, a number's usual ``scale``,
             and four lists. ``predictors`` are the columns that its models read. ``terms`` are
             those beyond the plain columns, and ``spread`` those on which the noise's size
-            depends; each is in at least half of the tables, and ``y[2]`` is y at the second
-            visit. ``compatible_with`` names the models whose likelihood weighed the draws.
+            depends; each is in at least half of the tables. ``compatible_with`` names the
+            models whose likelihood weighed the draws.
         """
         rows, names = self._diagnostics.models, self._diagnostics.schema.names
         return pd.DataFrame([*rows.values()], [names[i] for i in rows], ["model", "scale", *LISTS])
@@ -369,7 +382,8 @@ class Imputations(list):
             and the standard ``deviation`` of the draws (of level numbers for a category, in
             seconds for a time), and the column's ``association``: the root of the sum of its
             squared correlations with the others. ``group_share`` is the share of its variance that
-            lies between the groups, or 0 if there are none.
+            lies between the groups, or 0 if there are none. ``term_strength`` is the size of the
+            products and curves that it enters, if their model learns from its draws, or else 0.
         """
         traces, names = self._diagnostics.mixing.traces, self._diagnostics.schema.names
         drawn = np.flatnonzero(traces.any(axis=(0, 1, 3)))

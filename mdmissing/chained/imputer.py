@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['KEPT_CELLS', 'KEPT_ROWS', 'UNMIXED', 'THREADED_CELLS', 'Training', 'keep_training', 'with_new_keys', 'match_rows',
-           'Placement', 'place_call', 'draw_queries', 'draw_cells', 'check_strata', 'read_controls', 'Sampling',
-           'ConstrainedModel', 'ChainedImputer']
+           'Placement', 'place_call', 'finish', 'draw_queries', 'draw_cells', 'check_strata', 'read_stratum',
+           'check_predictors', 'read_controls', 'Sampling', 'ConstrainedModel', 'ChainedImputer']
 
 # %% ../../nbs/library/chained/imputer.ipynb #8254874f
 from collections.abc import Mapping
@@ -16,10 +16,10 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from .analysis import Analysis, read_analysis
 from .censored import Censoring, Truncated, with_draws, with_numbers
-from .chain import MIXING, Chain, Controls, Models, run_chains, shifted, sweep
-from .compatible import count_values, read_analysis
-from .conditionals import Shift, Shifts, methods_for, read_shifts
+from .chain import Controls, Models, sweep
+from .conditionals import count_values, methods_for
 from mdmissing.chained.imputations import (
     Diagnostics,
     Imputations,
@@ -27,7 +27,9 @@ from mdmissing.chained.imputations import (
     describe_model,
     describe_shift,
 )
-from .plan import IncompleteTable, binding_rules
+from .mixing import MIXING, Chain, run_chains
+from .plan import IncompleteTable, Step, binding_rules
+from .shifts import Shift, Shifts, read_shifts, shifted
 from .terms import standard_deviations
 from mdmissing.foundations.checks import (
     ColumnBounds,
@@ -123,11 +125,23 @@ class Placement:
 
     training: IncompleteTable
     positions: np.ndarray  # Of each row in the training table, or -1.
-    queries: IncompleteTable | None
+    training_shifts: list[Shift]
+    queries: IncompleteTable | None = None
+    query_shifts: list[Shift] = field(default_factory=list)
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.training.steps + (self.queries.steps if self.queries else [])
+
+    @property
+    def columns(self) -> set[int]:
+        """The columns that need a model."""
+        moved = {shift.column for shift in self.training_shifts + self.query_shifts if shift.steps}
+        return moved | {step.column for step in self.steps}
 
 
 def place_call(
-    fitted: Training, values: np.ndarray, limits: Limits, gaps: np.ndarray, shifts: dict[int, Shift]
+    fitted: Training, values: np.ndarray, limits: Limits, gaps: np.ndarray, shifts: list[Shift]
 ) -> Placement:
     known, known_limits, structure = fitted.values, fitted.limits, fitted.structure
     constraints, censored = structure.constraints, sorted({*known_limits.ends, *limits.ends})
@@ -146,43 +160,61 @@ def place_call(
         known_limits = known_limits.stacked(n_fitted, limits[new], new.sum())[order]
         joined = order >= n_fitted if new.any() else None
     placed, rest, by = positions >= 0, (positions < 0) & gaps.any(axis=1), fitted.controls.by
-    own = {
-        i: replace(s, amounts=np.bincount(positions[placed], s.amounts[placed], len(known)))
-        for i, s in shifts.items()
-    }
-    rules = constraints, own, structure.applicability, known_limits, by
-    training = replace(IncompleteTable.of(structure.data(known), known_gaps, *rules), new=joined)
+    rules = constraints, structure.applicability
+    training = IncompleteTable.of(structure.data(known), known_gaps, *rules, known_limits, by)
+    own = [
+        each.planned(training, np.bincount(positions[placed], each.amounts[placed], len(known)), by)
+        for each in shifts
+    ]
+    placement = Placement(replace(training, new=joined), positions, own)
     if not rest.any():
-        return Placement(training, positions, None)
-    own = {i: replace(shift, amounts=shift.amounts[rest]) for i, shift in shifts.items()}
-    rules = constraints, own, structure.applicability, limits[rest], by
-    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], *rules)
+        return placement
+    queries = IncompleteTable.of(structure.data(values[rest]), gaps[rest], *rules, limits[rest], by)
     queries = replace(queries, new=np.ones(rest.sum(), bool))
-    return Placement(training, positions, queries)
+    own = [each.planned(queries, each.amounts[rest], by) for each in shifts]
+    return replace(placement, queries=queries, query_shifts=own)
 
 # %% ../../nbs/library/chained/imputer.ipynb #a6710bbe
-def draw_queries(models: Models, chain: Chain, queries: IncompleteTable) -> np.ndarray:
+def finish(
+    models: Models,
+    chain: Chain,
+    table: IncompleteTable,
+    cells: np.ndarray,
+    shifts: list[Shift],
+    seed: list[int],
+) -> np.ndarray:
+    """Return the table with `cells` in its gaps, and if there are `shifts`, a second with them."""
+    values = table.repaired(cells)
+    if not shifts:
+        return values[None]
+    training, query = (
+        models.state(models.table, chain.cells),
+        models.state(table, values[table.gaps]),
+    )
+    return np.array([values, shifted(models, training, query, shifts, seed)])
+
+
+def draw_queries(
+    models: Models, chain: Chain, queries: IncompleteTable, shifts: list[Shift]
+) -> np.ndarray:
     """Complete other rows, with parameters that depend on the chain and noise that on the rows."""
     training, query = chain.state(models), models.state(queries)
-    noise = np.random.default_rng([chain.seed, int(row_hashes(queries.data.values).sum())])
-    for number in range(
-        1 if models.is_direct(queries) else max(len(chain.traces), MIXING.least_sweeps)
-    ):
+    noise = np.random.default_rng(seed := [chain.seed, int(row_hashes(queries.data.values).sum())])
+    n_sweeps = 1 if models.is_direct(queries) else max(len(chain.traces), MIXING.least_sweeps)
+    for number in range(n_sweeps):
         sweep(models, training, query, number, noise, chain.seed)
-    return queries.repaired(shifted(models, training, query, noise)[queries.gaps])
+    return finish(models, chain, queries, query.values[queries.gaps], shifts, seed)
 
 
 def draw_cells(models: Models, chain: Chain, placement: Placement, gaps: np.ndarray) -> np.ndarray:
-    """Return one chain's draws for the `gaps` of a call, row by row."""
+    """Return one chain's draws for the `gaps` of a call, in a row for each table of `finish`."""
     rows, columns = np.nonzero(gaps)
-    positions, cells = placement.positions[rows], chain.cells
-    if placement.training.shifts:
-        state = chain.state(models)
-        cells = shifted(models, state, state, chain.rng)[placement.training.gaps]
-    cells, new = placement.training.repaired(cells)[positions, columns], positions < 0
+    positions, shifts = placement.positions[rows], placement.training_shifts
+    tables = finish(models, chain, placement.training, chain.cells, shifts, [chain.seed])
+    cells, new = tables[:, positions, columns], positions < 0
     if placement.queries:
-        numbers = np.unique(rows[new], return_inverse=True)[1]
-        cells[new] = draw_queries(models, chain, placement.queries)[numbers, columns[new]]
+        tables = draw_queries(models, chain, placement.queries, placement.query_shifts)
+        cells[:, new] = tables[:, np.unique(rows[new], return_inverse=True)[1], columns[new]]
     return cells
 
 
@@ -200,6 +232,28 @@ def check_strata(schema: Schema, values: np.ndarray, by: int | None) -> None:
         )
 
 
+def read_stratum(table: Table, data: Data, by: Any) -> int:
+    if len(found := find_columns(table, by, "by")) != 1:
+        raise ValueError("by must name one column. Combine several into one first.")
+    column = data.schema.types[found[0]]
+    if not (column.is_categorical or count_values(column)):
+        raise ValueError(f"by={by!r} must have few values, or be listed in `categorical`.")
+    check_strata(data.schema, data.values, found[0])
+    return found[0]
+
+
+def check_predictors(schema: Schema, analysis: Analysis, listed: dict[int, list[int]]) -> None:
+    """Refuse predictors that part the outcome of an analysis from its covariates."""
+    needed = dict.fromkeys(analysis.outcome, analysis.covariates)
+    needed |= dict.fromkeys(analysis.covariates, [*analysis.outcome])
+    for i, own in listed.items():
+        if lacking := [schema.names[j] for j in needed.get(i, []) if j not in own]:
+            raise ValueError(
+                f"predictors[{schema.names[i]!r}] leaves out {lacking}, so the draws could not be "
+                "compatible with `analysis`. Add them there, or change the analysis."
+            )
+
+
 def read_controls(
     table: Table, data: Data, analysis: Any, methods: Any, predictors: Any, by: Any
 ) -> Controls:
@@ -207,12 +261,9 @@ def read_controls(
     schema = data.schema
     if not isinstance(analysis, str | None):
         raise TypeError(f"analysis must be a formula such as 'y ~ arm * x', got {analysis!r}.")
-    if analysis is not None:
-        read_analysis(analysis, data)
-    chosen, listed = (
-        by_position(table, methods, "methods"),
-        by_position(table, predictors, "predictors"),
-    )
+    declared = None if analysis is None else read_analysis(analysis, data)
+    chosen = by_position(table, methods, "methods")
+    listed = by_position(table, predictors, "predictors")
     for i in sorted({*chosen, *listed}.difference(schema.filled)):
         raise ValueError(
             f"methods or predictors names {schema.names[i]!r}, whose gaps are not drawn."
@@ -222,17 +273,15 @@ def read_controls(
             raise ValueError(
                 f"methods[{schema.names[i]!r}] must be one of {suitable}, got {method!r}."
             )
+    stratum = None if by is None else read_stratum(table, data, by)
+    known = [] if stratum is None else [stratum]
     listed = {
-        i: find_columns(table, own, f"predictors[{schema.names[i]!r}]") for i, own in listed.items()
+        i: [*find_columns(table, own, f"predictors[{schema.names[i]!r}]"), *known]
+        for i, own in listed.items()
     }
-    if by is None:
-        return Controls(analysis, chosen, listed)
-    if len(found := find_columns(table, by, "by")) != 1:
-        raise ValueError("by must name one column. Combine several into one first.")
-    if not (schema.types[found[0]].is_categorical or count_values(schema.types[found[0]])):
-        raise ValueError(f"by={by!r} must have few values, or be listed in `categorical`.")
-    check_strata(schema, data.values, found[0])
-    return Controls(analysis, chosen, listed, found[0])
+    if declared:
+        check_predictors(schema, declared, listed)
+    return Controls(analysis, chosen, listed, stratum)
 
 # %% ../../nbs/library/chained/imputer.ipynb #e07ac2b9
 THREADED_CELLS = 20_000  # In a smaller table, threads only wait for the interpreter's lock.
@@ -290,7 +339,8 @@ class Sampling(TableImputer):
             as in ``{"sbp": -5}``. A number moves in its own units and a time by a timedelta. For
             a column of two values it is the log odds of the one that sorts last, such as 1, True
             or "yes"; for an ordered category, of a higher level. An amount for each row of `X`
-            limits it to some, as in ``{"sbp": -5 * (X["arm"] == "drug")}``.
+            limits it to some, as in ``{"sbp": -5 * (X["arm"] == "drug")}``. With the same seed,
+            the draws are the unshifted ones, moved.
         n_sweeps : int, default=None
             The length of each chain. By default they run until they have mixed, for 6 to 100
             sweeps, or for one if that is exact.
@@ -311,15 +361,14 @@ class Sampling(TableImputer):
         warn(gaps_that_stay(schema, columns, self.fill_empty))
         values, gaps = schema.values(columns), schema.gaps(columns)
         check_strata(schema, values, self._training.controls.by)
-        idle = [i for i in shifts if not gaps[:, i].any()]
+        idle = [each.column for each in shifts if not gaps[:, each.column].any()]
         warn([f"shift has no effect on {schema.names[i]!r}, which has no gaps." for i in idle])
 
         with single_blas_thread(), interruptible():
             fitted = replace(self._training, structure=self._structure())
             placement = place_call(fitted, values, Limits.of(columns), gaps, shifts)
-            data, queries = placement.training.data, placement.queries
-            steps = placement.training.steps + (queries.steps if queries else [])
-            models = Models(placement.training, {step.column for step in steps}, fitted.controls)
+            data, steps = placement.training.data, placement.steps
+            models = Models(placement.training, placement.columns, fitted.controls)
             n_jobs = self.n_jobs if max(data.values.size, values.size) > THREADED_CELLS else 1
             label = self._label("chains")
             chains, mixing = run_chains(models, n_imputations, n_sweeps, rng, n_jobs, label)
@@ -331,7 +380,8 @@ class Sampling(TableImputer):
             names = [schema.names[i] for i in np.flatnonzero(~mixing.mixed)]
             warn([UNMIXED.format(mixing.traces.shape[1], names)])
 
-        owners, cells, tables = np.nonzero(gaps)[1], np.array(drawn), []
+        (rows, owners), tables = np.nonzero(gaps), []
+        cells = np.array([each[-1] for each in drawn])
         empty = gaps & ~Limits.of(columns).mask(gaps.shape)
         for each in cells:
             completed = values.copy()
@@ -349,20 +399,15 @@ class Sampling(TableImputer):
         group, time = (
             None if i is None else schema.names[i] for i in (data.group_column, data.time_column)
         )
-        account = (
-            {i: describe_model(models, chains, steps, i) for i in figures},
-            [
-                r.describe(schema.names)
-                for r in binding_rules(placement.training.constraints)
-                if not figures.keys().isdisjoint(r.members)
-            ],
-            [
-                describe_shift(schema.names[i], schema.types[i], s, gaps[:, i])
-                for i, s in shifts.items()
-                if s.amounts[gaps[:, i]].any()
-            ],
-            int(seed) if isinstance(seed, Integral) else None,
-        )
+        described = {i: describe_model(models, chains, steps, i) for i in figures}
+        rules = binding_rules(placement.training.constraints)
+        relations = [r.describe(schema.names) for r in rules if figures.keys() & set(r.members)]
+        moved = []
+        for one in shifts:
+            own = owners == one.column
+            changes = cells[:, own] - [each[0, own] for each in drawn]
+            moved += filter(None, [describe_shift(schema, one, rows[own], changes)])
+        account = described, relations, moved, int(seed) if isinstance(seed, Integral) else None
         return Imputations(
             tables, Diagnostics(schema, missing, figures, mixing, group, time, *account)
         )
@@ -427,7 +472,8 @@ class ChainedImputer(Sampling, StructuredImputer):
         Prescribes the models of some columns: "pmm", "norm", "logreg", "polr" or "polyreg", as in
         mice. They search for no terms.
     predictors : dict, default=None
-        The only columns that may predict some columns, as in ``{"y": ["arm", "age"]}``.
+        The only columns that may predict some columns, as in ``{"y": ["arm", "age"]}``. They
+        must not part the outcome of `analysis` from its covariates.
     by : column, default=None
         A complete column, such as a trial's arm, for each of whose values all models are fitted
         separately. These four parameters concern `sample` alone.
@@ -499,10 +545,8 @@ class ChainedImputer(Sampling, StructuredImputer):
         self, table: Table, schema: Schema, columns: list[Column], rng: np.random.Generator
     ) -> dict[str, Any]:
         learned = super()._learn(table, schema, columns, rng)
-        training, given = (
-            learned["_training"],
-            (self.analysis, self.methods, self.predictors, self.by),
-        )
+        training = learned["_training"]
+        given = (self.analysis, self.methods, self.predictors, self.by)
         controls = read_controls(table, training.structure.data(training.values), *given)
         return learned | {"_training": replace(training, controls=controls)}
 

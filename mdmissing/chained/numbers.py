@@ -268,10 +268,8 @@ def _interpolate(
         then, left = clock[k], residuals[k]
         if i > 0 and then < times[i - 1] < times[i]:
             then, left = times[i - 1], drawn[i - 1]
-        before, after = (
-            autocorrelation ** (times[i] - then),
-            autocorrelation ** (clock[k + 1] - times[i]),
-        )
+        before = autocorrelation ** (times[i] - then)
+        after = autocorrelation ** (clock[k + 1] - times[i])
         mean, deviation = _between(before, after, left, residuals[k + 1])
         drawn[i] = mean + deviation * noise[i]
     return drawn

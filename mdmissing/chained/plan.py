@@ -7,10 +7,10 @@ __all__ = ['UNKNOWN_KEY', 'IMPLAUSIBLE', 'PATTERNS', 'TIGHT', 'WIDE_ROWS', 'CHAN
            'ALL_RETRIES', 'ALL_KEYS', 'TRIES', 'FAULT', 'TRIED_ROWS', 'Likelihood', 'binding_rules', 'visiting_order',
            'Computation', 'plausible_range', 'compute_from', 'Step', 'steps_for', 'is_disconnected', 'find_blocks',
            'plan_steps', 'stratify', 'Moves', 'series_of', 'find_moves', 'keeping_to', 'repair', 'IncompleteTable',
-           'take_step', 'take_compatible_step', 'with_drawn_answers']
+           'take_step', 'resample_moves', 'take_compatible_step', 'with_drawn_answers']
 
 # %% ../../nbs/library/chained/plan.ipynb #9c75c4b8
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Self
@@ -19,7 +19,6 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from .censored import keep_within
-from .conditionals import Shift
 from .core import resample
 from .numbers import NUMBER_DRAWS, UNRELATED, index_table
 from .terms import PanelIndex, Sampler, standard_deviations
@@ -373,7 +372,6 @@ class IncompleteTable:
     data: Data
     gaps: np.ndarray
     constraints: Constraints
-    shifts: Mapping[int, Shift]
     steps: list[Step]
     panel: PanelIndex
     new: np.ndarray | None = None  # Marks the rows that were not there at `fit`, if there are any.
@@ -386,7 +384,6 @@ class IncompleteTable:
         data: Data,
         gaps: np.ndarray,
         constraints: Constraints,
-        shifts: Mapping[int, Shift],
         applicability: Applicability | None = None,
         limits: Limits | None = None,
         by: int | None = None,
@@ -397,13 +394,10 @@ class IncompleteTable:
         data = data.with_values(applicability.blanked(constraints.solve(data.values)[0], empty))
         gaps = gaps & np.isnan(data.values) & (applicability.reasons(data.values, empty) == APPLIES)
         gates = [i for i in applicability.gates if gaps[:, i].any()]
-        shifted = [i for i in shifts if shifts[i].amounts.any()]
-        first = [
-            i for own in (gates, shifted) for i in sorted(own, key=lambda i: (gaps[:, i].sum(), i))
-        ]
+        first = sorted(gates, key=lambda i: (gaps[:, i].sum(), i))
         steps, panel = plan_steps(data.values, gaps, constraints, first), index_table(data)
         steps = list(stratify(steps, data.values, panel.n_visits, by))
-        return cls(data, gaps, constraints, shifts, steps, panel, None, limits, applicability)
+        return cls(data, gaps, constraints, steps, panel, None, limits, applicability)
 
     @property
     def is_direct(self) -> bool:
@@ -417,6 +411,11 @@ class IncompleteTable:
         if self.new is None or self.data.group_column is None:
             return False
         return bool(Extent.of(self.data[~self.new]).in_new_group(self.data).any())
+
+    @property
+    def answers(self) -> np.ndarray:
+        """The observed values, with 0 in each censored cell, since a limit is an answer too."""
+        return np.where(self.limits.mask(self.gaps.shape), 0, self.data.values)
 
     def shown(self, values: np.ndarray) -> np.ndarray:
         """Return the present values without draws that do not apply. A censored cell applies."""
@@ -498,12 +497,32 @@ TRIED_ROWS = 1000  # At a time, which bounds the memory.
 Likelihood = Callable[[np.ndarray, np.ndarray], np.ndarray]  # Of rows, as they would be.
 
 
+def resample_moves(
+    moves: Moves,
+    step: Step,
+    table: IncompleteTable,
+    values: np.ndarray,
+    tries: np.ndarray,
+    weights: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Like `resample`, but only among the tries that fit between their neighbours in time."""
+    series, cells = series_of(table.panel), values[:, step.column].copy()
+    for turn in (step.rows % 2 == 0, step.rows % 2 == 1):
+        rows, levels = step.rows[turn], moves.levels[:-1].searchsorted(tries[turn])
+        fitting = moves.allowed(cells, series, rows, -1) & moves.allowed(cells, series, rows, 1)
+        faults = ~np.take_along_axis(fitting, levels, axis=1)
+        cells[rows] = resample(tries[turn], weights[turn] - FAULT * faults, rng)
+    return cells[step.rows]
+
+
 def take_compatible_step(
     step: Step,
     table: IncompleteTable,
     values: np.ndarray,
     sampler: Sampler,
     likelihood: Likelihood,
+    moves: Moves | None,
     rng: np.random.Generator,
 ) -> None:
     """Choose between each present value and new tries, by the log-`likelihood` of the children."""
@@ -518,7 +537,10 @@ def take_compatible_step(
         weights[part] = (likelihood(rows, tried) - FAULT * faults).reshape(-1, TRIES)
     if step.lookup:
         weights = np.column_stack([np.bincount(step.units, each) for each in weights.T])
-    drawn = resample(tries, weights, rng)[step.units]
+    if moves:
+        drawn = resample_moves(moves, step, table, values, tries, weights, rng)
+    else:
+        drawn = resample(tries, weights, rng)[step.units]
     values[step.rows] = step.attempt(values, step.rows, drawn, types)[0]
 
 # %% ../../nbs/library/chained/plan.ipynb #31cfffcb

@@ -188,6 +188,12 @@ def _varies_both_ways(feature: Feature, values: np.ndarray, group: np.ndarray) -
     return min(means.std(), np.std(scores - means)) > 1e-6
 
 
+def _visit_name(data: Data, time: float) -> str:
+    name, each = data.schema.names[data.keys[-1]], data.schema.types[data.keys[-1]]
+    assert isinstance(each, Continuous)
+    return f"{name} {each.show(time)}"
+
+
 def make_features(
     data: Data,
     gaps: np.ndarray,
@@ -212,11 +218,10 @@ def make_features(
         for k, f in enumerate(found)
         if group.any() and is_main[k] and _varies_both_ways(f, data.values[:, f.column], group)
     ]
-    means = [replace(f, name=f"mean({f.name})", knots=NO_KNOTS) for f in varying]
+    means = [replace(f, name=f"(the group's mean of {f.name})", knots=NO_KNOTS) for f in varying]
     is_main += [GROUPS_FOR_A_MEAN * len(means) <= group.max()] * len(means)
-    wide = [
-        replace(f, name=f"{f.name}[{v + 1}]", visit=v) for f in varying for v in range(n_visits)
-    ]
+    visits = list(enumerate(_visit_name(data, time) for time in data.time[:n_visits]))
+    wide = [replace(f, name=f"({f.name} at {at})", visit=v) for f in varying for v, at in visits]
     return Features(found + means + wide, is_main + [False] * len(wide), composite)
 
 # %% ../../nbs/library/chained/terms.ipynb #3ac85761
@@ -335,7 +340,6 @@ class RegressionProblem:
     memory: Memory = field(default_factory=Memory)
     required: np.ndarray = field(default_factory=lambda: plain(np.empty(0)))  # Terms.
     searches: bool = True  # If not, a protocol prescribes the model.
-    log_odds: np.ndarray | float = 0.0  # Added to those of a greater rank, in each missing row.
     odds: float = 1.0  # Multiplies the prior odds of every candidate.
     donors: int = 30  # The least number of rows from which a gap borrows a residual.
 

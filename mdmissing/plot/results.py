@@ -189,13 +189,14 @@ _CAPTIONS = {
     "deviation": "standard deviation of the draws",
     "association": "association with the rest",
     "group_share": "share of variance between groups",
+    "term_strength": "strength of its products",
 }
 
 
 def chains(
     imputations: Imputations,
     column: ColumnKey | None = None,
-    statistic: Literal["mean", "deviation", "association", "group_share"] = "mean",
+    statistic: Literal["mean", "deviation", "association", "group_share", "term_strength"] = "mean",
     *,
     ax: Axes | None = None,
 ) -> Axes:
@@ -209,10 +210,10 @@ def chains(
         From `sample`.
     column : column name, default=None
         A column whose gaps were drawn. By default, the one that has mixed least.
-    statistic : {"mean", "deviation", "association", "group_share"}, default="mean"
+    statistic : {"mean", "deviation", "association", "group_share", "term_strength"}, default="mean"
         What to follow: the "mean" or the standard "deviation" of the draws, the column's
-        "association" with the others, or the "group_share" of its variance, which lies between
-        the groups; see `Imputations.traces`.
+        "association" with the others, the "group_share" of its variance, which lies between
+        the groups, or the "term_strength" of its products; see `Imputations.traces`.
     ax : Axes, default=None
         Where to draw. By default, a new figure.
 
