@@ -15,7 +15,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, fdtrc, gammaln
 
 from mdmissing.chained.conditionals import (

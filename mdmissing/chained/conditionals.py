@@ -16,7 +16,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 from scipy.spatial import KDTree
 from scipy.special import logit, ndtr, ndtri

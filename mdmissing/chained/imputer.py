@@ -402,7 +402,7 @@ class Sampling(TableImputer):
         described = {i: describe_model(models, chains, steps, i) for i in figures}
         rules = binding_rules(placement.training.constraints)
         relations = [r.describe(schema.names) for r in rules if figures.keys() & set(r.members)]
-        moved = []
+        moved: list[str] = []
         for one in shifts:
             own = owners == one.column
             changes = cells[:, own] - [each[0, own] for each in drawn]

@@ -55,7 +55,7 @@ def trace(models: Models, state: State) -> np.ndarray:
     for i, step in weighed.items():
         strengths[i] = sum(term_strength(models, state, each) for each in models.children_of(step))
     statistics = np.column_stack([means, deviations, associations, shares, strengths])
-    return statistics * gaps.any(axis=0)[:, None]
+    return statistics * (gaps.sum(axis=0) > 0)[:, None]
 
 
 def sampling_variances(values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
