@@ -154,7 +154,7 @@ class Periods:
     times: np.ndarray
     effects: np.ndarray  # (width, n_times + 1); the last is zero, for any other time.
 
-    def at(self, time: np.ndarray, f: int) -> np.ndarray:
+    def at(self, time: np.ndarray, f: int | slice) -> np.ndarray:
         places = np.searchsorted(self.times, time)
         return self.effects[f, np.where(np.append(self.times, np.nan)[places] == time, places, -1)]
 
@@ -246,15 +246,27 @@ class Panel(Predictor):
         is_new = self.extent.lead(data) > 0
         untimed, result = np.isnan(data.time) & (data.time_column is not None), {}
         for i, cells in wanted.items():
-            parts = []
-            for f, model in enumerate(self.models[i], coordinates.blocks[i].start):
-                t = summaries[f, cells]
-                own = own_features(t, self.features.periods.at(data.time[cells], f))
-                borrowed = others[related[f][:, None], :, cells].transpose(0, 2, 1)
-                parts.append(t.line + model.ridge.predict(np.vstack([own, *borrowed])))
-            abstains = (t.count == 0) | untimed[cells] | (is_new[cells] & (t.beyond != 0))
-            linked = np.where(abstains[:, None], np.nan, np.column_stack(parts))
-            result[i] = coordinates.links[i].prediction(linked, model.error * remoteness(t))
+            block, models = coordinates.blocks[i], self.models[i]
+            t = summaries[block, cells]
+            own = own_features(t, self.features.periods.at(data.time[cells], block))
+            slopes = np.array([model.ridge.slopes for model in models])
+            # Each coordinate's slopes on the other coordinates' features; most are zero.
+            borrowed = np.zeros((len(models), *others.shape[:2]))
+            np.put_along_axis(
+                borrowed,
+                np.array(related[block])[:, :, None],
+                slopes[:, len(own) :].reshape(len(models), -1, 3),
+                axis=1,
+            )
+            linked = t.line + np.einsum("fk,kfc->fc", slopes[:, : len(own)], own)
+            linked += np.tensordot(borrowed, others[:, :, cells])
+            linked = linked.T + [model.ridge.intercept for model in models]
+            linked[(t.count[-1] == 0) | untimed[cells] | (is_new[cells] & (t.beyond[-1] != 0))] = (
+                np.nan
+            )
+            result[i] = coordinates.links[i].prediction(
+                linked, models[-1].error * remoteness(t)[-1]
+            )
         return result
 
 # %% ../../nbs/library/learners/panel.ipynb #1c63dd0a
