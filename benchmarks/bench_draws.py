@@ -22,7 +22,7 @@ from . import everyday
 from .designs import DESIGNS, PLAIN, TRIALS, UNSEEN, Design
 from .measure import in_new_process, run_r, timed
 
-SEEDS, MICE_SEEDS = range(400), range(25)  # mice takes several times as long.
+SEEDS, MICE_SEEDS = range(400), range(100)  # mice takes several times as long.
 DRAWS = 5  # For each everyday table.
 PEERS = {"no gaps": "no gaps", "mice": "mice's defaults", "expert": "mice, by an expert"}
 TIMED = ("survival/pbc", *everyday.EVERYDAY[:3], "ISLR/Credit")
