@@ -31,6 +31,7 @@ run_mice <- function(data, seed) {
     predictors[, options$slope] <- 2
     predictors[, options$cluster] <- -2
     predictors[options$cluster, ] <- 0
+    settings[c("remove.collinear", "eps")] <- list(FALSE, 0)  # Or nested codes would be dropped.
   }
   if (!is.null(options$square)) {
     x <- options$square[1]

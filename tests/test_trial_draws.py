@@ -329,3 +329,15 @@ def test_a_censored_outcome_keeps_its_declared_product():
     analyse = DESIGNS["x in a product"].analyse
     found = [analyse(table.astype(float))[0][1] for table in sample(X, analysis="y ~ x * z")]
     assert np.mean(found) == pytest.approx(analyse(full)[0][1], abs=0.1)
+
+
+def test_a_noisy_arm_does_not_widen_the_draws_of_a_quiet_one():
+    rng, ratios = np.random.default_rng(0), []
+    for _ in range(12):
+        arm, x = np.arange(300) % 2, rng.normal(size=300)
+        full = pd.DataFrame({"arm": arm, "x": x, "y": rng.normal(x / 2, 1 + 9 * arm)})
+        X = hidden(full, "y")
+        noise, quiet = full["y"] - x / 2, X["y"].isna() & (arm == 0)
+        squares = [np.mean((table["y"] - x / 2)[quiet] ** 2) for table in sample(X)]
+        ratios.append(np.mean(squares) / np.mean(noise[~quiet & (arm == 0)] ** 2))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.3)  # Doubt about the slopes adds a little.

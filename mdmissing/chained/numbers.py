@@ -7,7 +7,7 @@ __all__ = ['UNRELATED', 'MOST_VISITS', 'AUTOCORRELATION', 'TILT', 'SHARES', 'NUM
            'index_table', 'lags', 'loadings_of', 'Covariance', 'slice_step', 'redraw', 'draw_effects', 'between',
            'MixedModel', 'draw_normal_regression', 'mixed_step', 'NumberDrawSettings', 'Scale', 'Spread',
            'choose_spread', 'draw_spread', 'donor_picker', 'doubted_trend', 'advance', 'further_terms', 'draw_form',
-           'Regression', 'draw_regression', 'number_sampler']
+           'Regression', 'least_squares', 'draw_regression', 'number_sampler']
 
 # %% ../../nbs/library/chained/numbers.ipynb #cf434bdb
 import math
@@ -424,7 +424,8 @@ def draw_spread(
     for _ in range(NUMBER_DRAWS.spread_steps):  # A bounded step cannot overshoot far.
         logs += (basis @ (sizes * np.exp(-logs) - 1) @ basis).clip(-1, 1)
     slopes = draw_slopes(root, basis, logs + np.minimum(sizes * np.exp(-logs) - 1, 5), rng)
-    return Spread(which, slopes, (logs.min(), logs.max()))
+    drawn = slopes @ X
+    return Spread(which, slopes, (drawn.min(), drawn.max()))
 
 # %% ../../nbs/library/chained/numbers.ipynb #14b75792
 @kernel
@@ -556,6 +557,17 @@ class Regression:
         return self.scale.values(means + noise)
 
 
+def least_squares(
+    X: np.ndarray, y: np.ndarray, spreads: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return drawn slopes, the fitted values and the residuals. A noisy row counts for less."""
+    root = ridge_root(X / spreads, TERMS.ridge)
+    basis, scaled = root @ (X / spreads), y / spreads
+    fitted, left = basis @ scaled @ basis * spreads, 1 - np.einsum("ij,ij->j", basis, basis)
+    residuals = (y - fitted) / np.sqrt(np.maximum(left, 0.05))
+    return draw_slopes(root, basis, scaled, rng), fitted, residuals
+
+
 def draw_regression(
     problem: RegressionProblem, y: np.ndarray, powers: tuple[float, ...]
 ) -> Regression:
@@ -573,17 +585,15 @@ def draw_regression(
             steps = problem.missing.continuation(memory.terms)
             trend = doubted_trend(steps, X, y, mixed, rng.logistic())
     else:
-        root = ridge_root(X, TERMS.ridge)
-        basis = root @ X
-        fitted, left = basis @ y @ basis, 1 - np.einsum("ij,ij->j", basis, basis)
-        residuals = (y - fitted) / np.sqrt(np.maximum(left, 0.05))
-        if problem.searches:
-            slopes = draw_slopes(root, basis, y, rng)
-        else:
+        slopes, fitted, residuals = least_squares(X, y, np.ones(1), rng)
+        if not problem.searches:
             slopes, deviation = draw_normal_regression(X, y, TERMS.ridge, len(y) - len(X), rng)
     if is_due:
         memory.spread = choose_spread(X, np.abs(residuals), rng) if problem.searches else []
     spread = draw_spread(X, memory.spread, np.abs(residuals), rng)
+    if memory.spread and not mixed:
+        slopes, fitted, residuals = least_squares(X, y, spread(X), rng)
+        spread = draw_spread(X, memory.spread, np.abs(residuals), rng)
     residuals = residuals / spread(X)
     if deviation is None or memory.spread:
         deviation = math.sqrt(residuals @ residuals / rng.chisquare(len(y)) + 1e-12)

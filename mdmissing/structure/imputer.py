@@ -65,7 +65,7 @@ def key_position(table: Table, schema: Schema, wanted: ColumnKey, parameter: str
         raise ValueError(
             f"{parameter}={wanted!r} must be a column of {'categories, ' * is_group}numbers, times "
             "or durations that is read. "
-            "Convert times written as text with pd.to_datetime."
+            "Give visits by their numbers, and convert times in text with pd.to_datetime."
         )
     return position
 
