@@ -4,6 +4,7 @@ from io import StringIO
 os.environ["MDMISSING_OFFLINE"] = "1"
 os.environ["MPLBACKEND"] = "Agg"
 
+import matplotlib.pyplot as plt
 import pytest
 
 from mdmissing.datasets import DatasetUnavailableError
@@ -16,6 +17,12 @@ def pytest_runtest_call():
         return (yield)
     except DatasetUnavailableError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
 
 
 @pytest.fixture

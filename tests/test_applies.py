@@ -2,7 +2,6 @@
 
 import pickle
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -207,7 +206,6 @@ def test_draws_are_counted_and_plotted_without_the_gaps_that_stay():
     assert tables.summary()["gaps"]["pay"] == X["pay"][X["age"] >= 16].isna().sum()
     for column in ("job", "pay"):
         assert plot.fills(X, tables, column).has_data()
-    plt.close("all")
 
 
 def test_a_declaration_survives_a_comparison_and_a_candidate_fills_every_cell():

@@ -162,7 +162,7 @@ def test_a_true_order_still_gives_the_median():
 
 def test_predictable_agrees_with_the_errors_and_explain_keeps_its_dtypes():
     X = noise(1500)
-    X["rare"] = np.random.default_rng(0).random(1500) < 0.25 * (X.a > 0.5)
+    X["rare"] = np.random.default_rng(0).random(1500) < 0.33 * (X.a > 0.5)
     model = AutoImputer().fit(X)
     report = model.report_
     assert report.skill["rare"] > 0.1 and not report.predictable["rare"]

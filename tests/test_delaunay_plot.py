@@ -19,8 +19,7 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.fixture
 def table():
     X = np.random.default_rng(0).normal(size=(200, 2))
-    yield X, X[:, 0] > 0
-    plt.close("all")
+    return X, X[:, 0] > 0
 
 
 def test_the_regions_take_the_colour_of_their_rows_and_no_style_changes(table):

@@ -17,12 +17,6 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 NAMES = [r"$\bad{$", "<b>", "a $ b"]
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.mark.parametrize("draw", [code_matrix, confusion_graph])
 def test_names_stay_text_and_the_style_stays_put(draw):
     before, ax = dict(plt.rcParams), plt.subplots()[1]

@@ -244,11 +244,6 @@ def test_quality_on_dermatology(model, accuracy):
 
 
 class TestPicture:
-    @pytest.fixture(autouse=True)
-    def close_figures(self):
-        yield
-        plt.close("all")
-
     def test_draws_the_weights_on_the_given_axes_with_names_as_text(self):
         frame = pd.DataFrame({r"$\oops$": [0.5, 0.0], "<b>": np.nan}, index=["$_$", "b"])
         frame.attrs["prediction"] = "$_$"

@@ -16,12 +16,6 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 AWKWARD = r"cost $\oops$ < 5"
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 def names(ax):
     return [label.get_text() for label in ax.get_yticklabels()]
 

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mdmissing.series.core import Equations, Posterior
-from mdmissing.series.filtering import filtered
+from mdmissing.series.core import Equations, Posterior, filtered
 from mdmissing.series.windows import BLOCK, Axis
 from mdmissing.structure.periods import find_periods, with_clock
 from mdmissing.tables.data import read_data

@@ -72,6 +72,7 @@ class MixingSettings:
     least_sweeps: int = 6
     most_sweeps: int = 100
     augmented_sweeps: int = 28  # Times the share of a parent that is missing, up to a half.
+    rows: int = 1000  # With more, a smaller trace of the start matters, and it fades geometrically.
     growth: float = 1.5
     memory: float = 0.05  # The share of the variance that may still be due to the start.
     drift: float = 0.25  # In standard errors.
@@ -158,7 +159,8 @@ def run_chains(
     if models.is_direct(table):
         return chains, Mixing(run_to(n_sweeps or 1), *np.zeros((2, len(within))))
     share = min(table.gaps[:, list(models.augmented)].mean(axis=0).max(initial=0), 0.5)
-    length = n_sweeps or max(MIXING.least_sweeps, round(MIXING.augmented_sweeps * share))
+    needed = MIXING.augmented_sweeps * share * (1 + math.log(max(len(values) / MIXING.rows, 1)))
+    length = n_sweeps or max(MIXING.least_sweeps, round(needed))
     mixing = diagnose(run_to(length), within)
     while n_sweeps is None and not mixing.mixed.all() and length < MIXING.most_sweeps:
         length = min(round(MIXING.growth * length), MIXING.most_sweeps)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Equations', 'Envelope', 'equations_at', 'normal_equations', 'factorise', 'substitute', 'selected_inverse',
-           'Posterior']
+           'Posterior', 'fold_in', 'last_blocks', 'filtered']
 
 # %% ../../nbs/8_series.ipynb #e1c2d9ea
 from dataclasses import dataclass
@@ -201,3 +201,61 @@ class Posterior:
         g, h = self.envelope.numbers[steps, :, None], self.envelope.numbers[steps, None, :]
         places = np.append(self.envelope.base, 0)[np.maximum(g, h)] + np.minimum(g, h)
         return S[np.where(np.minimum(g, h) >= 0, places, -1)]
+
+# %% ../../nbs/8_series.ipynb #563f69fc
+@fast_kernel
+def fold_in(R: np.ndarray, z: np.ndarray, row: np.ndarray, start: int, rest: float) -> None:
+    """Rotate an equation on the unknowns from `start` into R, which is kept from its diagonal."""
+    for k in range(len(row)):
+        if row[k] != 0:
+            own, tail = R[start + k], row[k:]
+            length = np.sqrt(own[0] ** 2 + row[k] ** 2) + 1e-300
+            c, s = own[0] / length, row[k] / length
+            for h in range(len(tail)):
+                own[h], tail[h] = c * own[h] + s * tail[h], c * tail[h] - s * own[h]
+            z[start + k], rest = c * z[start + k] + s * rest, c * rest - s * z[start + k]
+
+# %% ../../nbs/8_series.ipynb #95d6278d
+@fast_kernel
+def last_blocks(
+    X: np.ndarray,
+    numbers: np.ndarray,
+    R: np.ndarray,
+    sets: np.ndarray,
+    lags: np.ndarray,
+    n_lags: np.ndarray,
+    slopes: np.ndarray,
+    constants: np.ndarray,
+) -> np.ndarray:
+    """Return each step's block of R, with its part of z as a last column. R starts as zeros."""
+    d, newest = X.shape[1], -1
+    z, blocks = np.zeros(len(R)), np.zeros((len(X), d, d + 1))
+    gaps, A, b = np.empty(len(lags) * d, np.int64), np.empty((len(lags) * d, d)), np.empty(d)
+    for t, own in enumerate(sets):
+        count = equations_at(
+            t, X, numbers, lags[: n_lags[own]], slopes[own], constants[own], gaps, A, b
+        )
+        newest = max(newest, gaps[count - 1] if count else -1)
+        for k in range(d if count else 0):
+            row = np.zeros(newest + 1 - gaps[0])
+            for u in range(count):
+                row[gaps[u] - gaps[0]] = A[u, k]
+            fold_in(R, z, row, gaps[0], b[k])
+        for j in range(d):
+            for i in range(j, d):
+                if min(numbers[t, j], numbers[t, i]) >= 0:
+                    blocks[t, j, i] = R[numbers[t, j], numbers[t, i] - numbers[t, j]]
+                    blocks[t, j, d] = z[numbers[t, j]]
+    return blocks
+
+# %% ../../nbs/8_series.ipynb #e539f00b
+def filtered(
+    equations: Equations, X: np.ndarray, age: np.ndarray, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and the covariance of each of these steps, given the cells up to it."""
+    envelope, gaps = Envelope.of(X, age, equations.lags[-1]), np.isnan(X[steps])
+    widths = np.arange(len(envelope.first)) - envelope.first + 1
+    R = np.zeros((len(widths), widths.max(initial=0)))
+    blocks = last_blocks(X, envelope.numbers, R, *equations.arrays(age))[steps]
+    roots = np.linalg.inv(blocks[:, :, :-1] + np.eye(X.shape[1]) * ~gaps[:, None]) * gaps[:, None]
+    return np.where(gaps, (roots @ blocks[:, :, -1:])[:, :, 0], X[steps]), roots @ roots.mT

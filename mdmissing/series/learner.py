@@ -20,8 +20,7 @@ from ..foundations.threads import map_threads
 from ..learners.base import Cells, Context, Learner, Prediction, Predictor
 from ..learners.links import Link, log_link
 from ..learners.panel import Coordinates, History, known_history
-from .core import Equations, Posterior
-from .filtering import filtered
+from .core import Equations, Posterior, filtered
 from mdmissing.series.models import (
     SERIES,
     Grid,
