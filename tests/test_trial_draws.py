@@ -341,3 +341,13 @@ def test_a_noisy_arm_does_not_widen_the_draws_of_a_quiet_one():
         squares = [np.mean((table["y"] - x / 2)[quiet] ** 2) for table in sample(X)]
         ratios.append(np.mean(squares) / np.mean(noise[~quiet & (arm == 0)] ** 2))
     assert np.mean(ratios) == pytest.approx(1, abs=0.3)  # Doubt about the slopes adds a little.
+
+
+def test_an_odd_row_of_a_quiet_arm_is_not_magnified_in_a_noisy_one():
+    rng, arm = np.random.default_rng(0), np.arange(600) % 2
+    x = rng.normal(size=600)
+    noise = np.where(
+        arm, rng.uniform(-6, 6, 600), 4 * (rng.random(600) < 0.04) + rng.normal(0, 0.3, 600)
+    )
+    X = hidden(pd.DataFrame({"arm": arm, "x": x, "y": 3 * x + noise}), "y")
+    assert max(np.abs(table["y"] - 3 * x).max() for table in sample(X, 10)) < 9

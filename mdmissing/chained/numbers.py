@@ -543,6 +543,7 @@ class Regression:
     fitted: np.ndarray  # In the observed rows,
     residuals: np.ndarray  # and divided by their spread.
     deviation: float  # Of those.
+    extremes: tuple[float, float]  # Of the noise, once it is multiplied by a spread.
     trend: np.ndarray | float  # To take off the predictions for the missing rows.
     mixed: MixedModel | None
 
@@ -594,11 +595,12 @@ def draw_regression(
     if memory.spread and not mixed:
         slopes, fitted, residuals = least_squares(X, y, spread(X), rng)
         spread = draw_spread(X, memory.spread, np.abs(residuals), rng)
+    extremes = (residuals.min(), residuals.max()) if memory.spread else (-np.inf, np.inf)
     residuals = residuals / spread(X)
     if deviation is None or memory.spread:
         deviation = math.sqrt(residuals @ residuals / rng.chisquare(len(y)) + 1e-12)
     return Regression(
-        scale, memory.terms, slopes, spread, fitted, residuals, deviation, trend, mixed
+        scale, memory.terms, slopes, spread, fitted, residuals, deviation, extremes, trend, mixed
     )
 
 # %% ../../nbs/library/chained/numbers.ipynb #91acc2c1
@@ -622,7 +624,8 @@ def number_sampler(
 
     def sample(which: np.ndarray) -> np.ndarray:
         donors, residuals = pick(which)
-        drawn = model.values(means[which], rows[which], spreads[which] * residuals)
+        noise = np.clip(spreads[which] * residuals, *model.extremes)
+        drawn = model.values(means[which], rows[which], noise)
         if whole:
             drawn = np.floor(drawn + problem.noise.random(len(which)))
         return np.where((drawn >= low[which]) & (drawn <= high[which]), drawn, y[donors])
