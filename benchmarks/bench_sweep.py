@@ -112,10 +112,12 @@ def attempt(make: type, truth: pd.DataFrame, damaged: pd.DataFrame) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            filled = make(n_jobs=1).fit_transform(damaged)
+            filled = (imputer := make(n_jobs=1)).fit_transform(damaged)
         except Exception as error:
             return Outcome("refused" if isinstance(error, TableError) else "crashed", str(error))
     messages = [str(warning.message) for warning in caught]
+    for condition in getattr(imputer, "conditions_", []):
+        messages.append(f"{condition.partition(' does not apply')[0]!r} does not apply")
     outcome = judge(truth, damaged, filled, " ".join(messages))
     outcome.warnings = messages
     return outcome

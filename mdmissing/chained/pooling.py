@@ -149,7 +149,8 @@ def pool(
     predict : data frame or array, default=None
         Pool the predicted mean of each of these rows. The two errors are on the link's scale.
     r_squared : {"plain", "adjusted"}, default=None
-        Pool the R² of linear models. The two errors are on Fisher's scale.
+        Pool the R² of linear models: plain, or adjusted for the number of terms. The two
+        errors are on Fisher's scale.
     confidence : float, default=0.95
         The level of the intervals.
     exponentiate : bool, default=False

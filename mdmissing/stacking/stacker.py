@@ -251,7 +251,7 @@ def with_logarithms(
 
 # %% ../../nbs/library/stacking/stacker.ipynb #3fa99804
 def answered(predictions: Predictions, names: Sequence[str]) -> np.ndarray:
-    return ~np.array([predictions[name].abstains for name in names]).any(axis=0)
+    return np.logical_not(np.array([predictions[name].abstains for name in names]).any(axis=0))
 
 
 def answering_sets(tested: OutOfFold, learners: Mapping[str, Learner]) -> list[tuple[str, ...]]:
