@@ -29,6 +29,7 @@ WARNINGS = {
     "an empty column": "no observed value",
     "a code": "far from its other values",
     "empty rows": "rows are empty",
+    "cells that do not apply": "does not apply",
     "a blank that may mean none": "may mean 'none'",
     "unread times": "of an unclear form",
 }
