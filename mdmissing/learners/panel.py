@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['PANEL', 'Coordinates', 'make_coordinates', 'History', 'known_history', 'PanelSettings', 'Neighbourhood',
-           'own_features', 'other_features', 'Periods', 'fit_periods', 'Ridge', 'fit_ridge', 'Departures', 'remoteness',
-           'PanelFeatures', 'Panel', 'fit_departures', 'PanelRows', 'panel_rows', 'PanelLearner']
+           'own_features', 'other_features', 'Periods', 'fit_periods', 'Ridge', 'fit_ridge', 'Departures',
+           'predict_departures', 'remoteness', 'PanelFeatures', 'Panel', 'fit_departures', 'PanelRows', 'panel_rows',
+           'PanelLearner']
 
 # %% ../../nbs/library/learners/panel.ipynb #c0d24f29
 from collections.abc import Callable, Collection
@@ -205,6 +206,21 @@ class Departures:
     error: float
 
 
+def predict_departures(
+    models: list[Departures], own: np.ndarray, others: np.ndarray, related: list[np.ndarray]
+) -> np.ndarray:
+    """Apply the regressions of all a column's coordinates at once. Return a row for each."""
+    slopes = np.array([model.ridge.slopes for model in models])
+    intercepts = np.array([model.ridge.intercept for model in models])
+    on_own, on_related = np.split(slopes, [len(own)], axis=1)
+    on_others = np.zeros((len(models), *others.shape[:2]))
+    on_others[np.arange(len(models))[:, None], np.array(related)] = on_related.reshape(
+        len(models), -1, 3
+    )
+    from_own = np.einsum("fk,kfc->fc", on_own, own)
+    return intercepts[:, None] + from_own + np.tensordot(on_others, others)
+
+
 def remoteness(t: GroupSummary) -> np.ndarray:
     return np.sqrt(np.maximum(t.distance, 0.5))
 
@@ -249,24 +265,11 @@ class Panel(Predictor):
             block, models = coordinates.blocks[i], self.models[i]
             t = summaries[block, cells]
             own = own_features(t, self.features.periods.at(data.time[cells], block))
-            slopes = np.array([model.ridge.slopes for model in models])
-            # Each coordinate's slopes on the other coordinates' features; most are zero.
-            borrowed = np.zeros((len(models), *others.shape[:2]))
-            np.put_along_axis(
-                borrowed,
-                np.array(related[block])[:, :, None],
-                slopes[:, len(own) :].reshape(len(models), -1, 3),
-                axis=1,
-            )
-            linked = t.line + np.einsum("fk,kfc->fc", slopes[:, : len(own)], own)
-            linked += np.tensordot(borrowed, others[:, :, cells])
-            linked = linked.T + [model.ridge.intercept for model in models]
-            linked[(t.count[-1] == 0) | untimed[cells] | (is_new[cells] & (t.beyond[-1] != 0))] = (
-                np.nan
-            )
-            result[i] = coordinates.links[i].prediction(
-                linked, models[-1].error * remoteness(t)[-1]
-            )
+            linked = t.line + predict_departures(models, own, others[:, :, cells], related[block])
+            last = t[-1]  # A column's coordinates are observed in the same rows.
+            abstains = (last.count == 0) | untimed[cells] | (is_new[cells] & (last.beyond != 0))
+            linked = np.where(abstains[:, None], np.nan, linked.T)
+            result[i] = coordinates.links[i].prediction(linked, models[-1].error * remoteness(last))
         return result
 
 # %% ../../nbs/library/learners/panel.ipynb #1c63dd0a

@@ -58,9 +58,8 @@ class Axis:
         rows = np.lexsort((observed.sum(axis=1), ticks, group))
         rows = rows[~np.isnan(group + ticks)[rows]]
         rows = rows[np.diff(group[rows] + 1j * ticks[rows], append=np.nan) != 0]
-        same = (np.diff(group[rows], prepend=np.nan) == 0) & ~np.broadcast_to(restarts, len(group))[
-            rows
-        ]
+        is_restart = np.broadcast_to(restarts, len(group))[rows]
+        same = (np.diff(group[rows], prepend=np.nan) == 0) & ~is_restart
         pauses, cut = np.where(same, np.diff(ticks[rows], prepend=np.nan), np.inf), horizon
         while pauses[pauses <= cut].sum() > SPARSEST * len(rows) + BLOCK:
             cut //= 2
@@ -110,6 +109,5 @@ class Axis:
             chosen, asked = batches == number, np.flatnonzero(batches[own] == number)
             offsets = np.cumsum(sizes * chosen) - sizes
             places, age = ranges(starts[chosen], sizes[chosen])
-            yield Window(
-                self.rows_at(places), age, asked, wanted[asked] + (offsets - starts)[own[asked]]
-            )
+            steps = wanted[asked] + (offsets - starts)[own[asked]]
+            yield Window(self.rows_at(places), age, asked, steps)
